@@ -1,0 +1,63 @@
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `Array.isArray`, for a type that includes read-only lists. */
+export const isList = Array.isArray as (value: unknown) => value is readonly Json[];
+
+/** A member of `value` itself. Names such as `constructor` come from models, so the prototype must not answer. */
+export function member(value: unknown, key: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function memberAt(value: unknown, keys: readonly string[]): Json | undefined {
+  let found = value;
+  for (const key of keys) found = member(found, key);
+  return found as Json | undefined;
+}
+
+/** Adds a member as `JSON.parse` would: plain assignment to `__proto__` changes the prototype instead. */
+export function setMember(target: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that JSON escapes
+const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
+
+/** `JSON.stringify` for a string, without the cost of that call for the usual plain one. */
+export function stringLiteral(text: string): string {
+  return NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
+
+/** One text for one value, whatever the order of its keys (RFC 8785). Members that are `undefined` are left out. */
+export function canonicalJson(value: Json): string {
+  if (typeof value === "string") return stringLiteral(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  let text = "";
+  if (isList(value)) {
+    for (const item of value) text += `${text && ","}${canonicalJson(item)}`;
+    return `[${text}]`;
+  }
+  for (const key of Object.keys(value).sort()) {
+    const item = value[key];
+    if (item !== undefined) text += `${text && ","}${stringLiteral(key)}:${canonicalJson(item)}`;
+  }
+  return `{${text}}`;
+}
+
+export function sameJson(a: Json, b: Json): boolean {
+  return a === b || (typeof a === "object" && typeof b === "object" && canonicalJson(a) === canonicalJson(b));
+}
+
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
+    for (const item of Object.values(Object.freeze(value))) deepFreeze(item);
+  }
+  return value;
+}

@@ -1,0 +1,71 @@
+import type { Json, JsonObject } from "./json.ts";
+
+export type RequestId = string | number;
+
+/** Who the agent acts for, as the host states it. */
+export type Caller = {
+  readonly id?: string | undefined;
+  readonly roles?: readonly string[] | undefined;
+  readonly tenant?: string | undefined;
+  readonly surface?: string | undefined;
+  readonly agent?: string | undefined;
+  readonly task?: string | undefined;
+  readonly claims?: JsonObject | undefined;
+};
+
+export const TOOL_FORMATS = ["mcp", "openai", "openai-responses", "anthropic", "gemini"] as const;
+export type ToolFormat = (typeof TOOL_FORMATS)[number];
+
+export interface Envelope {
+  readonly id: RequestId | null;
+  readonly caller: Caller;
+  readonly run: string | undefined;
+}
+
+export interface CallRequest extends Envelope {
+  readonly op: "call";
+  readonly tool: string;
+  readonly arguments: JsonObject;
+  readonly cwd: string | undefined;
+  /** The host says that its own prompt confirmed the call. */
+  readonly confirmed: boolean;
+  readonly tokens: readonly string[];
+}
+
+export interface ToolsRequest extends Envelope {
+  readonly op: "tools";
+  readonly format: ToolFormat;
+}
+
+export interface UserRequest extends Envelope {
+  readonly op: "user";
+  readonly text: string;
+}
+
+export interface ResultRequest extends Envelope {
+  readonly op: "result";
+  readonly execution: string | undefined;
+  readonly ok: boolean;
+  readonly result: Json | undefined;
+}
+
+export interface TurnRequest extends Envelope {
+  readonly op: "turn";
+  readonly cost: number;
+}
+
+export interface EndRequest extends Envelope {
+  readonly op: "end";
+}
+
+/** A line that could not be read. It is answered and logged like any other. */
+export interface InvalidRequest extends Envelope {
+  readonly op: "invalid";
+  /** The op that the line named, if it is a known one. */
+  readonly named: string | undefined;
+  readonly problem: string;
+}
+
+/** A request after the wire has checked it. Its values are plain JSON that nobody else holds. */
+export type Request =
+  CallRequest | ToolsRequest | UserRequest | ResultRequest | TurnRequest | EndRequest | InvalidRequest;
