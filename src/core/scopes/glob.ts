@@ -1,0 +1,90 @@
+import { once } from "../once.ts";
+import { foldName, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
+
+const picomatch = once(() => require("picomatch/posix") as typeof import("picomatch"));
+const re2 = once(() => require("re2js") as typeof import("re2js"));
+
+const WILDCARD = /[*?[{\\]/;
+const ANY_DEPTH = "**";
+
+type Step = typeof ANY_DEPTH | ((name: string) => boolean);
+
+/** A glob, split into a plain folder, whose links can be resolved, and a step for each segment below it. */
+export interface Glob {
+  readonly text: string;
+  /** Absent if the steps may match from the top of any path. */
+  readonly base: string | undefined;
+  readonly steps: readonly Step[];
+}
+
+export function globProblem(glob: string): string | undefined {
+  if (glob.trim() !== glob || glob === "") return "A glob cannot be empty, or start or end with a space.";
+  if (glob.startsWith("!")) return "A glob cannot be negated: `except` only takes paths away.";
+  if (/^~[^/]*\//.test(glob)) return 'Remit does not expand "~". Write the full path, or start with "**/".';
+  if (/[!@?*+]\(/.test(glob)) return 'Extended globs are not supported. For a choice, write "{a,b}".';
+  if (/(?<!\\)\{[^}]*$/.test(glob)) return 'A "{" is never closed.';
+  if (/\{[^}]*\//.test(glob)) return 'A choice in braces cannot hold "/". Write one glob for each path.';
+  if (/\\(?![*?[\]{}\\])/.test(glob) && !isWindowsPath(glob)) return 'Separate the folders of a glob with "/".';
+  if (/[*?[{].*\/\.\.(?:\/|$)/.test(glob)) return 'A glob cannot have ".." after a wildcard.';
+  return undefined;
+}
+
+/** Each place that `text` covers. A relative glob counts from every root and from the policy's folder. */
+export function compileGlob(text: string, roots: readonly string[], policyFolder: string): Glob[] {
+  const names = (isAbsolute(text) ? fullPath(text, "") : text).split("/");
+  const firstWild = names.findIndex((name) => WILDCARD.test(name));
+  const wild = firstWild < 0 ? [] : names.splice(firstWild);
+  const steps = stepsOf(wild);
+  const from = (folder: string): Glob => ({ text, base: tidy(fullPath([...names, ""].join("/"), folder)), steps });
+
+  if (isAbsolute(text)) return [from("")];
+  if (text.startsWith("**/")) return [{ text, base: undefined, steps }];
+  const anchored = [...roots, policyFolder].map(from);
+  if (names[0] === "." || names.includes("..")) return anchored;
+  const atAnyDepth = stepsOf([ANY_DEPTH, ...names, ...wild]);
+  return [...anchored, ...roots.map((base) => ({ text, base, steps: atAnyDepth }))];
+}
+
+function stepsOf(patterns: readonly string[]): Step[] {
+  return segmentsOf(`/${patterns.join("/")}`)
+    .slice(1)
+    .map((pattern) => (pattern === ANY_DEPTH ? ANY_DEPTH : nameTest(foldName(pattern))));
+}
+
+function nameTest(pattern: string): Step {
+  if (!WILDCARD.test(pattern)) return (name) => name === pattern;
+  const matcher = once(() => {
+    // A first letter keeps picomatch from adding lookaheads, which RE2 lacks. Names such as `(auth)` stay literal.
+    const literal = `x${pattern.replace(/[()|"+]/g, "\\$&").replace(/\*+/g, "*")}`;
+    const { source } = picomatch().makeRe(literal, { dot: true, fastpaths: false, posix: true, strictSlashes: true });
+    // Each further star multiplies the time that a backtracking engine can be made to spend.
+    const stars = literal.split("*").length - 1;
+    return stars > 2 ? re2().RE2JS.compile(source.replace(LOOKAHEAD, "")) : new RegExp(source, "s");
+  });
+  return (name) => matcher().test(`x${name}`);
+}
+
+/** What picomatch puts after a dot to keep `.` and `..` out. A tidy path has neither. */
+const LOOKAHEAD = /\(\?!\\\.\{0,1\}\(\?:\\\/\|\$\)\)|\(\?=\.\)/g;
+
+/**
+ * Follows folded `names` through `steps`, in time linear in each. `match`: the path or a folder above it matches.
+ * `deeper`: something under the path could.
+ */
+export function followSteps(steps: readonly Step[], names: readonly string[]): "match" | "deeper" | "no" {
+  let places = new Set([0]);
+  for (let depth = 0; places.size > 0; depth++) {
+    for (const place of places) if (steps[place] === ANY_DEPTH) places.add(place + 1);
+    if (places.has(steps.length)) return "match";
+    const name = names[depth];
+    if (name === undefined) return "deeper";
+    const next = new Set<number>();
+    for (const place of places) {
+      const step = steps[place];
+      if (step === ANY_DEPTH) next.add(place);
+      else if (step?.(name)) next.add(place + 1);
+    }
+    places = next;
+  }
+  return "no";
+}

@@ -1,0 +1,176 @@
+import type { Disk } from "../disk.ts";
+import { quote } from "../text.ts";
+import { compileGlob, followSteps, type Glob } from "./glob.ts";
+import { below, foldName, fullPath, hasWindowsAlias, isAbsolute, isWindowsPath, tidy } from "./path-text.ts";
+import { resolveLinks, spellingsOf } from "./resolve-links.ts";
+import type { Miss, ScopeContext } from "./scope.ts";
+
+export interface PathOptions {
+  readonly under: readonly string[];
+  readonly except?: readonly string[] | undefined;
+  readonly resolve?: boolean | undefined;
+}
+
+/** One object serves one decision: roots and own files are looked up on the disk once for each. */
+export type PathContext = Pick<ScopeContext, "disk" | "ownFiles">;
+
+export interface PathBounds {
+  /** Why `path` is out of bounds, if it is. A folder passes whatever it holds. */
+  check(path: string, cwd: string | undefined, context: PathContext): Miss | undefined;
+  /** Whether one of Remit's own files is at or under `folder`, existing or not. True if that cannot be known. */
+  holdsOwnFile(folder: string, cwd: string | undefined, context: PathContext): boolean;
+  /** Whether an `except` glob could match at or under `folder`, by names alone. True if that cannot be known. */
+  mayHoldExcepted(folder: string, cwd: string | undefined, context: PathContext): boolean;
+}
+
+const LONGEST_PATH = 4096;
+const OVERLONG_NAME = /(?:^|[\\/])[^\\/]{256}/;
+const URL_LIKE = /^(?:file:|[a-z][a-z\d+.-]+:\/\/)/i;
+
+interface Root {
+  readonly written: string;
+  readonly real: string;
+  readonly exists: boolean;
+}
+
+/** The bounds as they stand on the disk now. All but the roots is folded. */
+interface Survey {
+  readonly roots: readonly Root[];
+  readonly ownFiles: readonly string[];
+  readonly globs: readonly Glob[];
+}
+
+export function pathBounds(options: PathOptions, policyFolder: string): PathBounds {
+  const resolve = options.resolve !== false;
+  const roots = options.under.map((root) => tidy(fullPath(root, policyFolder)));
+  const globs = (options.except ?? []).flatMap((glob) => compileGlob(glob, roots, policyFolder));
+  const onWindows = resolve && isWindowsPath(policyFolder);
+  const outside = `is outside ${roots.join(", ") || "every root"}`;
+  const surveys = new WeakMap<PathContext, Survey>();
+
+  function surveyOf(context: PathContext): Survey {
+    const { disk, ownFiles } = context;
+    const survey = surveys.get(context) ?? {
+      roots: roots.map((root) => (resolve ? findRoot(disk, root) : { written: root, real: root, exists: true })),
+      ownFiles: ownFiles.flatMap((file) => spellingsOf(disk, tidy(fullPath(file, "")))).map(foldName),
+      globs: globs.flatMap((glob) => {
+        if (glob.base === undefined) return glob;
+        const bases = resolve ? spellingsOf(disk, glob.base) : [glob.base];
+        return bases.map((base) => ({ ...glob, base: foldName(base) }));
+      }),
+    };
+    surveys.set(context, survey);
+    return survey;
+  }
+
+  /** The kernel follows a link before the `..` after it, and many tools tidy first, so both readings count. */
+  function destinationsOf(full: string, disk: Disk): string[] {
+    return resolve ? [...new Set([full, tidy(full)])].map((reading) => resolveLinks(disk, reading)) : [];
+  }
+
+  function whyNot(path: string, survey: Survey): string | undefined {
+    const holding = survey.roots.filter((root) => partBelow(root, path) !== undefined);
+    const root = holding.find(({ exists }) => exists);
+    if (!root) return holding[0] ? missingRoot(holding[0]) : outside;
+    if ((onWindows || isWindowsPath(path)) && hasWindowsAlias(partBelow(root, path) ?? "")) {
+      return "has a name that Windows reads as another file or a device";
+    }
+    for (const folded of foldedSpellings(path, holding)) {
+      if (survey.ownFiles.some((file) => below(file, folded) !== undefined)) return "is one of Remit's own files";
+      const glob = survey.globs.find((each) => reach(each, folded) === "match");
+      if (glob) return `matches the exception ${quote(glob.text)}`;
+    }
+    return undefined;
+  }
+
+  function anySpelling(test: (folded: string, survey: Survey) => boolean): PathBounds["holdsOwnFile"] {
+    return (folder, cwd, context) => {
+      if (textProblem(folder, cwd)) return true;
+      const survey = surveyOf(context);
+      const full = fullPath(folder, cwd ?? "");
+      try {
+        return [tidy(full), ...destinationsOf(full, context.disk)]
+          .flatMap((path) => foldedSpellings(path, survey.roots))
+          .some((folded) => test(folded, survey));
+      } catch {
+        return true;
+      }
+    };
+  }
+
+  return {
+    check(path, cwd, context) {
+      const problem = textProblem(path, cwd);
+      if (problem) return { why: problem, detail: quote(path) };
+      const survey = surveyOf(context);
+      const full = fullPath(path, cwd ?? "");
+      const written = tidy(full);
+      const why = whyNot(written, survey);
+      if (why) return { why, detail: quote(path) };
+      let destinations: string[];
+      try {
+        destinations = destinationsOf(full, context.disk);
+      } catch {
+        return { why: "has links that loop or cannot be followed", detail: quote(path), verdict: "deny" };
+      }
+      for (const destination of destinations) {
+        const whyThere = destination === written ? undefined : whyNot(destination, survey);
+        if (whyThere) return { why: `leads through a link to a path that ${whyThere}`, detail: quote(path) };
+      }
+      return undefined;
+    },
+    holdsOwnFile: anySpelling((folded, survey) => survey.ownFiles.some((file) => below(folded, file) !== undefined)),
+    mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
+  };
+}
+
+function textProblem(path: string, cwd: string | undefined): string | undefined {
+  if (path === "") return "is empty";
+  const start = isAbsolute(path) ? "" : (cwd ?? "");
+  if (start.length + path.length > LONGEST_PATH) return `is longer than ${LONGEST_PATH} characters`;
+  const text = `${start}/${path}`;
+  if (OVERLONG_NAME.test(text)) return "has a name longer than 255 characters";
+  if (/[\0\p{Cs}]/u.test(text)) return "has a NUL or a broken character";
+  if (path.startsWith("~")) return 'starts with "~", which only some tools expand; give the full path';
+  if (URL_LIKE.test(path)) return "is a URL; give a plain path";
+  if (isAbsolute(path)) return undefined;
+  if (!isAbsolute(start)) return "is relative, and the request has no absolute cwd; give the full path";
+  if (isWindowsPath(start) && /^\\|:/.test(path)) return "is a share, a device, a stream or relative to a drive";
+  return undefined;
+}
+
+function findRoot(disk: Disk, written: string): Root {
+  try {
+    const real = resolveLinks(disk, written);
+    return { written, real, exists: real.endsWith("/") || disk.inspect(real) !== undefined };
+  } catch {
+    return { written, real: written, exists: false };
+  }
+}
+
+function missingRoot({ written }: Root): string {
+  return (
+    `is under ${written}, which does not exist where Remit runs, so its links cannot be seen; ` +
+    'mount it, or set "resolve": false for paths on another machine'
+  );
+}
+
+function partBelow(root: Root, path: string): string | undefined {
+  return below(root.written, path) ?? below(root.real, path);
+}
+
+/** Under a root that is a link, a path also goes by the name that the policy's author knows. */
+function foldedSpellings(path: string, roots: readonly Root[]): string[] {
+  const spellings = [path];
+  for (const { written, real } of roots) {
+    const rest = written === real ? undefined : below(real, path);
+    if (rest !== undefined) spellings.push(tidy(`${written}/${rest}`));
+  }
+  return spellings.map(foldName);
+}
+
+function reach({ base, steps }: Glob, folded: string): ReturnType<typeof followSteps> {
+  const rest = base === undefined ? folded : below(base, folded);
+  if (rest !== undefined) return followSteps(steps, rest.split("/").filter(Boolean));
+  return base !== undefined && below(folded, base) !== undefined ? "deeper" : "no";
+}

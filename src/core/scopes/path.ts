@@ -1,0 +1,42 @@
+import { quote } from "../text.ts";
+import { type PathOptions, pathBounds } from "./path-bounds.ts";
+import { fullPath, isWindowsPath } from "./path-text.ts";
+import type { ScopeCheck } from "./scope.ts";
+
+export { globProblem } from "./glob.ts";
+export { type PathBounds, type PathContext, type PathOptions, pathBounds } from "./path-bounds.ts";
+
+const LEADING_VARIABLE = /^(?:\$\w+|\$\{\w+\}|%\w+%)(?:[\\/]|$)/;
+
+export function pathScope(options: PathOptions, policyFolder: string): ScopeCheck {
+  const bounds = pathBounds(options, policyFolder);
+  return (value, context) => {
+    if (typeof value !== "string") return { why: "is not a path", detail: quote(value) };
+    const miss = bounds.check(value, context.cwd, context);
+    if (miss) return miss;
+    const why = rewrittenByTools(value, context.cwd);
+    return why ? { why, detail: quote(value) } : undefined;
+  };
+}
+
+/** File tools clean up what a model sends, and would then open another file than the one that was judged. */
+function rewrittenByTools(path: string, cwd: string | undefined): string | undefined {
+  if (/^[\s"']|[\s"'](?:\/\.?)*$/.test(path)) {
+    return "starts or ends with a space or a quote, which some tools strip";
+  }
+  if (LEADING_VARIABLE.test(path)) return "starts with a variable, which only some tools expand; give the full path";
+  if (fullPath(path, cwd ?? "").includes("\\")) return 'has a backslash, which some tools read as "/"';
+  return undefined;
+}
+
+export function rootProblem(root: string): string | undefined {
+  if (root.trim() !== root || root === "") return "A root cannot be empty, or start or end with a space.";
+  if (root.startsWith("~") || LEADING_VARIABLE.test(root)) {
+    return 'Remit does not expand "~" or variables. Write the full path, or one relative to the policy\'s folder.';
+  }
+  if (/[*?]/.test(root)) return "A root is a folder, not a glob: all that is under it is in scope.";
+  if (root.includes("://") || root.includes("\0")) return "A root is a plain path.";
+  if (root.startsWith("\\\\")) return "Network shares are not supported as roots.";
+  if (root.includes("\\") && !isWindowsPath(root)) return 'Separate the folders of a root with "/".';
+  return undefined;
+}
