@@ -1,31 +1,20 @@
-import { existsSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { build } from "esbuild";
+// Builds dist/. With --no-types it leaves out the declarations, which take longest.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { buildBundles } from "./build/bundles.mjs";
+import { notices } from "./build/notices.mjs";
+import { buildTypes } from "./build/types.mjs";
 
-const rawText = {
-  name: "raw-text",
-  setup(bundler) {
-    bundler.onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({
-      path: resolve(resolveDir, path.slice(0, -"?raw".length)),
-      suffix: "?raw",
-    }));
-    bundler.onLoad({ filter: /./ }, ({ path, suffix }) =>
-      suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
-    );
-  },
-};
+const BINARIES = ["remit", "remit.exe", "release"];
+
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) if (!BINARIES.includes(name)) rmSync(`dist/${name}`, { recursive: true });
 
 if (existsSync("scripts/generate-meta-schemas.mjs")) await import("./generate-meta-schemas.mjs");
-
-await build({
-  entryPoints: { remit: "src/cli/main.ts", ...(existsSync("src/index.ts") && { index: "src/index.ts" }) },
-  outdir: "dist",
-  outExtension: { ".js": ".cjs" },
-  bundle: true,
-  platform: "node",
-  target: "node20.19",
-  mainFields: ["module", "main"],
-  external: ["@photostructure/sqlite", "pg-native"],
-  plugins: [rawText],
-  logLevel: "warning",
-});
+writeFileSync("dist/NOTICES.txt", notices(await buildBundles()));
+if (!process.argv.includes("--no-types") && existsSync("src/index.ts")) buildTypes();
+try {
+  execFileSync(process.execPath, ["dist/warm-up.cjs"], { stdio: "inherit" });
+} catch {
+  console.warn("The warm-up failed, so the command will start more slowly.");
+}

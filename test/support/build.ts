@@ -12,7 +12,7 @@ declare module "vitest" {
 
 /** Vitest's global setup. Tests run the command as it ships, so it is built first. */
 export default function setUp(project: TestProject) {
-  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
+  execFileSync(process.execPath, ["scripts/build.mjs", "--no-types"], { stdio: "inherit" });
   const scratchRoot = mkdtempSync(join(tmpdir(), "remit-"));
   project.provide("scratchRoot", scratchRoot);
   return () => rmSync(scratchRoot, { recursive: true, force: true });

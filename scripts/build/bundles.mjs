@@ -1,0 +1,63 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { librarySplitter } from "./libraries.mjs";
+import { lazyChildProcess, rawText } from "./plugins.mjs";
+
+const { optionalDependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+const COMMON = {
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  external: [...Object.keys({ ...optionalDependencies, ...peerDependencies }), "pg-native"],
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  // Code that the launcher compiles has no `import()`. It becomes a `require` in a promise.
+  supported: { "dynamic-import": false },
+  legalComments: "none",
+  metafile: true,
+  logLevel: "warning",
+};
+
+/** Adapters come in both formats, so that each meets the copy of its framework that the application loaded. */
+function buildAdapters(format, extension) {
+  const sharedIndex = {
+    name: "shared-index",
+    setup: (bundler) => bundler.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: `../index${extension}`, external: true })),
+  };
+  const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+  const names = existsSync("src/adapters") ? readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports) : [];
+  return build({
+    ...COMMON,
+    entryPoints: names.map((name) => `src/adapters/${name}`),
+    format,
+    outdir: "dist/adapters",
+    outExtension: { ".js": extension },
+    supported: {},
+    plugins: [sharedIndex],
+  });
+}
+
+/** Writes every bundle, and gives the paths of all files that went into them. */
+export async function buildBundles() {
+  const libraries = librarySplitter();
+  const ours = await Promise.all([
+    build({
+      ...COMMON,
+      entryPoints: { cli: "src/cli/main.ts", ...(existsSync("src/index.ts") && { index: "src/index.ts" }) },
+      plugins: [rawText, lazyChildProcess, libraries.plugin],
+    }),
+    build({ ...COMMON, entryPoints: ["remit", "binary", "warm-up"].map((name) => `src/launcher/${name}.ts`) }),
+    buildAdapters("cjs", ".cjs"),
+    buildAdapters("esm", ".js"),
+  ]);
+  const theirs = await Promise.all(
+    libraries.entries().map(({ name, contents }) =>
+      build({ ...COMMON, stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
+    ),
+  );
+  // One copy of the library serves both module systems.
+  writeFileSync("dist/index.js", 'export * from "./index.cjs";\n');
+  return [...ours, ...theirs].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+}

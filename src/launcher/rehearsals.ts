@@ -1,0 +1,40 @@
+// What the warm-up runs. Code that it reaches is cached; any other is compiled when it is first called.
+import type { PolicyDocument } from "../policy/shape.ts";
+
+export const POLICY: PolicyDocument = {
+  version: 1,
+  classes: { read: { decision: "allow" }, mutation: { decision: "needs_approval" } },
+  approvers: { operator: { keys: [], groups: ["oncall"] } },
+  approval: { by: ["oncall"], ttl: "10m" },
+  tools: {
+    status: { class: "read" },
+    refund: {
+      class: "mutation",
+      description: "Refund an order",
+      schema: {
+        type: "object",
+        properties: { tenant: { type: "string" }, region: { enum: ["eu", "us"] }, amount: { type: "number", minimum: 0 } },
+        required: ["tenant", "amount"],
+      },
+      pins: { tenant: "caller.tenant" },
+      scope: { region: { in: ["eu"] } },
+      target: ["region"],
+    },
+  },
+  grants: [
+    { to: "anyone", tools: ["status"] },
+    { to: { roles: ["support"] }, tools: ["refund"] },
+  ],
+  rules: [{ id: "large", tools: ["refund"], when: "args.amount > 500", decision: "deny" }],
+};
+
+const caller = { id: "ada", roles: ["support"], tenant: "acme" };
+const calls = [
+  { id: 1, tool: "status" },
+  { id: 2, tool: "refund", arguments: { region: "eu", amount: 5 }, caller, run: "r" },
+  { id: 3, tool: "refund", arguments: { region: "us", amount: 900 }, caller, run: "r" },
+];
+
+export function rehearsals(_folder: string): { args: string[]; lines: unknown[] }[] {
+  return [{ args: ["decide"], lines: calls }];
+}
