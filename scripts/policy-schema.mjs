@@ -6,8 +6,16 @@ const contents = `
   import { policyShape } from "./src/policy/shape.ts";
   export default toJSONSchema(policyShape, { target: "draft-7", io: "input" });
 `;
-const { outputFiles } = await build({ stdin: { contents, resolveDir: "." }, bundle: true, platform: "node", format: "esm", write: false });
+const { outputFiles } = await build({
+  stdin: { contents, resolveDir: "." },
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  write: false,
+});
 const { default: schema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 
 // The last two keys tell editors that a policy may have comments and trailing commas.
-console.log(JSON.stringify({ title: "Remit policy", ...schema, allowComments: true, allowTrailingCommas: true }, null, 2));
+console.log(
+  JSON.stringify({ title: "Remit policy", ...schema, allowComments: true, allowTrailingCommas: true }, null, 2),
+);

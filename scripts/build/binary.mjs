@@ -21,7 +21,8 @@ export function binaryNotices() {
 /** Puts the bundles of dist/ into a copy of the pinned Node. */
 export function buildBinary(platform, output) {
   const stage = mkdtempSync(join(tmpdir(), "remit-binary-"));
-  const node = (...args) => execFileSync(pinnedNode().executable, args, { cwd: stage, stdio: ["ignore", "ignore", "inherit"] });
+  const node = (...args) =>
+    execFileSync(pinnedNode().executable, args, { cwd: stage, stdio: ["ignore", "ignore", "inherit"] });
   const bundles = readdirSync("dist").filter((name) => name === "cli.cjs" || name.startsWith("lib-"));
   for (const name of [...bundles, "binary.cjs", "warm-up.cjs"]) cpSync(join("dist", name), join(stage, name));
   writeFileSync(join(stage, "NOTICES.txt"), binaryNotices());

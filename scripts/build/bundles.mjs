@@ -24,10 +24,13 @@ const COMMON = {
 function buildAdapters(format, extension) {
   const sharedIndex = {
     name: "shared-index",
-    setup: (bundler) => bundler.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: `../index${extension}`, external: true })),
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: `../index${extension}`, external: true })),
   };
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  const names = existsSync("src/adapters") ? readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports) : [];
+  const names = existsSync("src/adapters")
+    ? readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports)
+    : [];
   return build({
     ...COMMON,
     entryPoints: names.map((name) => `src/adapters/${name}`),
@@ -53,9 +56,11 @@ export async function buildBundles() {
     buildAdapters("esm", ".js"),
   ]);
   const theirs = await Promise.all(
-    libraries.entries().map(({ name, contents }) =>
-      build({ ...COMMON, stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
-    ),
+    libraries
+      .entries()
+      .map(({ name, contents }) =>
+        build({ ...COMMON, stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
+      ),
   );
   // One copy of the library serves both module systems.
   writeFileSync("dist/index.js", 'export * from "./index.cjs";\n');

@@ -6,7 +6,11 @@ import { isBuiltin } from "node:module";
 const INLINE = /^(commander|zod|jsonc-parser|fastest-levenshtein|ajv\/dist\/runtime|ajv-formats\/dist\/formats)\b/;
 
 /** Packages that share classes share a bundle: a scope is one family, and so are `hono` and `@hono/…`. */
-const familyOf = (specifier) => specifier.replace(/^@/, "").split("/")[0].replace(/^ajv-.*/, "ajv");
+const familyOf = (specifier) =>
+  specifier
+    .replace(/^@/, "")
+    .split("/")[0]
+    .replace(/^ajv-.*/, "ajv");
 
 export function librarySplitter() {
   /** For each family, the file behind each key of its bundle. */
@@ -41,7 +45,9 @@ export function librarySplitter() {
   /** The source of each library bundle, once the plugin has seen the imports. */
   function entries() {
     return [...families].map(([family, files]) => {
-      const lines = Object.entries(files).map(([key, file]) => `exports["${key}"] = () => require(${JSON.stringify(file)});`);
+      const lines = Object.entries(files).map(
+        ([key, file]) => `exports["${key}"] = () => require(${JSON.stringify(file)});`,
+      );
       return { name: `lib-${family}`, contents: lines.sort().join("\n") };
     });
   }

@@ -14,6 +14,9 @@ function noticeOf(folder) {
 /** The licence of each package that one of the bundled files belongs to. */
 export function notices(bundledFiles) {
   const folders = new Set(bundledFiles.flatMap((file) => file.match(PACKAGE_FOLDER)?.[0] ?? []));
-  const sections = ["Remit bundles the packages below, each under its own licence.", ...[...folders].map(noticeOf).sort()];
+  const sections = [
+    "Remit bundles the packages below, each under its own licence.",
+    ...[...folders].map(noticeOf).sort(),
+  ];
   return `${sections.join(`\n\n${"-".repeat(80)}\n`)}\n`;
 }

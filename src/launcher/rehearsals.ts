@@ -13,7 +13,11 @@ export const POLICY: PolicyDocument = {
       description: "Refund an order",
       schema: {
         type: "object",
-        properties: { tenant: { type: "string" }, region: { enum: ["eu", "us"] }, amount: { type: "number", minimum: 0 } },
+        properties: {
+          tenant: { type: "string" },
+          region: { enum: ["eu", "us"] },
+          amount: { type: "number", minimum: 0 },
+        },
         required: ["tenant", "amount"],
       },
       pins: { tenant: "caller.tenant" },
