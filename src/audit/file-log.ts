@@ -4,12 +4,10 @@ import {
   fdatasyncSync,
   fstatSync,
   ftruncateSync,
-  mkdirSync,
   openSync,
   realpathSync,
   statSync,
 } from "node:fs";
-import { dirname } from "node:path";
 import type { AuditEvent } from "../core/event.ts";
 import { messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
@@ -23,7 +21,6 @@ export function openAuditFile(path: string): AuditSink {
   try {
     const found = statSync(path, { throwIfNoEntry: false });
     if (found && !found.isFile()) return streamLog(path);
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     return new FileLog(path);
   } catch (error) {
     throw new UserError(`Cannot use ${path} as the audit log: ${messageOf(error)}`);

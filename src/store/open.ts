@@ -1,15 +1,74 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
+import type { AuditSink } from "../audit/sink.ts";
+import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
+import type { PostgresDatabase } from "./postgres/database.ts";
+import type { Database } from "./sql/database.ts";
+import type { SqliteDatabase } from "./sqlite/database.ts";
 import type { Store, StoreOptions } from "./store.ts";
 
+export { defaultStatePath } from "./default-path.ts";
+
 /** Opens `memory`, a SQLite path or a PostgreSQL URL. A store that cannot be opened is a `UserError`. */
-export async function openStore(state: string, _options: StoreOptions = {}): Promise<Store> {
-  throw new UserError(`Cannot open the state ${state}: no store handles it.`);
+export async function openStore(state: string, options: StoreOptions = {}): Promise<Store> {
+  const { auditFile } = options;
+  const log = auditFile === undefined ? undefined : (await import("../audit/file-log.ts")).openAuditFile(auditFile);
+  try {
+    return await openWithLog(state, options, log);
+  } catch (error) {
+    log?.close();
+    throw error;
+  }
 }
 
-/** The SQLite file that commands share when none is named. */
-export function defaultStatePath(): string {
-  const { XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  const named = XDG_STATE_HOME || (process.platform === "win32" && LOCALAPPDATA);
-  return join(named || join(process.getBuiltinModule("node:os").homedir(), ".local", "state"), "remit", "remit.db");
+async function openWithLog(state: string, options: StoreOptions, log: AuditSink | undefined): Promise<Store> {
+  if (isPostgres(state)) {
+    const { PostgresStore } = await import("./postgres/store.ts");
+    return new PostgresStore(await openPostgres(state, options), options, log);
+  }
+  const { SqliteStore } = await import("./sqlite/store.ts");
+  const database = await openSqlite(state, options);
+  try {
+    return new SqliteStore(database, options, log);
+  } catch (error) {
+    await database.close();
+    throw cannotOpen(database.location, error);
+  }
+}
+
+/** The tables of a store that already exists. */
+export function openDatabase(state: string): Promise<Database> {
+  return (isPostgres(state) ? openPostgres : openSqlite)(state, { mustExist: true });
+}
+
+export function isPostgres(state: string): boolean {
+  return /^postgres(ql)?:\/\//i.test(state);
+}
+
+export async function openSqlite(path: string, options: StoreOptions): Promise<SqliteDatabase> {
+  // These would make an oddly named file, and a URL may hold a password, so it is not repeated.
+  if (/^(\s*|:memory:|\s*[\w+]{2,}:\/.*)$/s.test(path)) {
+    throw new UserError("The state must be `memory`, the path of a SQLite file, or a postgres:// URL.");
+  }
+  try {
+    return new (await import("./sqlite/database.ts")).SqliteDatabase(path, options);
+  } catch (error) {
+    throw cannotOpen(resolve(path), error);
+  }
+}
+
+export async function openPostgres(url: string, options: StoreOptions): Promise<PostgresDatabase> {
+  let database: PostgresDatabase | undefined;
+  try {
+    database = new (await import("./postgres/database.ts")).PostgresDatabase(url, options);
+    await database.setUp(options.mustExist);
+    return database;
+  } catch (error) {
+    await database?.close();
+    throw cannotOpen(database?.location ?? "at the PostgreSQL URL", error);
+  }
+}
+
+function cannotOpen(location: string, cause: unknown): UserError {
+  return new UserError(visible(`Cannot open the state ${location}: ${messageOf(cause)}`), { cause });
 }

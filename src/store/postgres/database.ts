@@ -1,0 +1,131 @@
+import { Client, escapeLiteral, Pool, type PoolClient, type QueryResult, TypeOverrides, types } from "pg";
+import { messageOf } from "../../core/text.ts";
+import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
+import type { StoreOptions } from "../store.ts";
+import { LOCK_EVERYTHING } from "./locks.ts";
+import { CHAINS, MIGRATIONS } from "./schema.ts";
+
+const DIALECT: Dialect = {
+  literal: escapeLiteral,
+  find: "strpos",
+  logOrder: "position",
+  forUpdate: "FOR UPDATE",
+  deleteSome: (table, condition, limit) =>
+    `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
+       SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${limit} FOR UPDATE SKIP LOCKED))`,
+};
+
+/** Sends statements in one round trip, and gives the rows of each. */
+export type Send = (statements: readonly string[]) => Promise<unknown[][]>;
+
+export class PostgresDatabase implements Database {
+  readonly dialect = DIALECT;
+  readonly chains = CHAINS;
+  readonly location: string;
+  readonly timeout: number;
+  readonly #pool: Pool;
+
+  /** Connects to nothing yet. */
+  constructor(url: string, options: StoreOptions) {
+    this.timeout = options.timeout ?? DEFAULT_TIMEOUT;
+    this.location = locationOf(url);
+    const numbers = new TypeOverrides();
+    numbers.setTypeParser(types.builtins.INT8, Number);
+    this.#pool = new Pool({
+      connectionString: url,
+      fallback_application_name: "remit",
+      types: numbers,
+      max: 4,
+      keepAlive: true,
+      allowExitOnIdle: true,
+      connectionTimeoutMillis: this.timeout,
+    });
+    // A connection that drops is discarded by the pool, and a query that was using it fails by itself.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  /** Opens a transaction. The server ends it if this process stalls, so its locks cannot hold up the others for good. */
+  get begin(): string[] {
+    return [
+      "BEGIN ISOLATION LEVEL READ COMMITTED",
+      `SELECT set_config('lock_timeout', '${this.timeout}', true),
+         set_config('idle_in_transaction_session_timeout', '${this.timeout}', true), set_config('jit', 'off', true)`,
+    ];
+  }
+
+  async setUp(mustExist: boolean | undefined): Promise<void> {
+    if ((await this.session(this.timeout, (send) => versionIn(queryOver(send)))) === MIGRATIONS.length) return;
+    await this.transaction(async (query) => {
+      await query(LOCK_EVERYTHING);
+      const version = await versionIn(query);
+      if (version === 0 && mustExist) throw new Error("it holds no Remit state.");
+      for (const step of MIGRATIONS.slice(version)) await query(step());
+      await query(`UPDATE remit_meta SET version = ${MIGRATIONS.length}`);
+    });
+  }
+
+  /** Lends a connection for at most `limit` milliseconds. After any failure it is closed, which rolls back. */
+  async session<T>(limit: number, work: (send: Send) => Promise<T>): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`the database did not answer within ${this.timeout} ms.`)), limit);
+    });
+    const connecting = this.#pool.connect();
+    let failed = true;
+    try {
+      const client = await Promise.race([connecting, late]);
+      const result = await Promise.race([work((statements) => send(client, statements)), late]);
+      failed = false;
+      return result;
+    } catch (error) {
+      // A refusal on each of a host's addresses comes as one error without a message.
+      throw error instanceof AggregateError ? new Error(error.errors.map(messageOf).join("; ")) : error;
+    } finally {
+      clearTimeout(timer);
+      if (failed) connecting.then((client) => client.release(true)).catch(() => {});
+      else (await connecting).release();
+    }
+  }
+
+  /** Searching a long log may take much longer than a decision. */
+  readonly query: Query = (sql) => this.session(60 * this.timeout, (send) => queryOver(send)(sql));
+
+  transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.session(2 ** 31 - 1, async (send) => {
+      await send(this.begin);
+      const result = await work(queryOver(send));
+      await send(["COMMIT"]);
+      return result;
+    });
+  }
+
+  async close(): Promise<void> {
+    if (!this.#pool.ending) await this.#pool.end();
+  }
+}
+
+/** The URL without its password or options. */
+function locationOf(url: string): string {
+  // With one of these unescaped, part of the password would be read as the port or the database, and then shown.
+  if (/^\w+:\/\/[^@:]*:[^@]*[/?#][^@]*@/.test(url)) throw new Error("percent-encode each / ? # and @ in its password.");
+  const { user, host, port, database } = new Client(url);
+  return `postgres://${user ?? ""}@${host}:${port}/${database ?? ""}`;
+}
+
+async function send(client: PoolClient, statements: readonly string[]): Promise<unknown[][]> {
+  const results: QueryResult | QueryResult[] = await client.query(statements.join(";\n"));
+  return [results].flat().map((result) => result.rows);
+}
+
+function queryOver(send: Send): Query {
+  return async <Row>(sql: string) => (await send([sql])).at(-1) as Row[];
+}
+
+async function versionIn(query: Query): Promise<number> {
+  const tables = await query("SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'remit_meta'");
+  if (tables.length === 0) return 0;
+  const [meta] = await query<{ version: number }>("SELECT version FROM remit_meta");
+  if (!meta) throw new Error("its header row is missing.");
+  if (meta.version > MIGRATIONS.length) throw newerSchema(meta.version, MIGRATIONS.length);
+  return meta.version;
+}

@@ -1,0 +1,152 @@
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { pause } from "../../audit/system.ts";
+import { messageOf } from "../../core/text.ts";
+import { defaultStatePath } from "../default-path.ts";
+import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
+import type { StoreOptions } from "../store.ts";
+import { sqliteDriver } from "./driver.ts";
+import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
+
+const BUSY = /database is locked|locking protocol/;
+
+const DIALECT: Dialect = {
+  literal: (text) => `'${text.replaceAll("'", "''")}'`,
+  find: "instr",
+  logOrder: "seq",
+  forUpdate: "",
+  deleteSome: (table, condition, limit) =>
+    `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${condition} LIMIT ${limit})`,
+};
+
+/** An open SQLite file that is known to be Remit's, at the current schema. */
+export class SqliteDatabase implements Database {
+  readonly dialect = DIALECT;
+  readonly chains = 1;
+  readonly location: string;
+  readonly #connection: DatabaseSync;
+  readonly #timeout: number;
+  readonly #statements = new Map<string, StatementSync>();
+  #open = true;
+
+  constructor(path: string, options: StoreOptions) {
+    this.location = resolve(path);
+    this.#timeout = options.timeout ?? DEFAULT_TIMEOUT;
+    const { DatabaseSync } = sqliteDriver();
+    if (!existsSync(this.location)) {
+      if (options.mustExist) throw new Error("there is no such file.");
+      createPrivately(this.location);
+    }
+    this.#connection = new DatabaseSync(this.location);
+    try {
+      this.patiently(() => this.#setUp());
+    } catch (error) {
+      this.#connection.close();
+      throw error;
+    }
+  }
+
+  /** Prepared on first use, since a process that decides once needs few of them. */
+  statement(sql: string): StatementSync {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  run(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  /** Runs `work` under the file's write lock, and keeps all of it or none. */
+  write<T>(work: () => T): T {
+    this.#begin();
+    try {
+      const result = work();
+      this.run("COMMIT");
+      return result;
+    } catch (error) {
+      this.#rollBack();
+      throw error;
+    }
+  }
+
+  readonly query: Query = async <Row>(sql: string) =>
+    this.patiently(() => this.#connection.prepare(sql).all()) as Row[];
+
+  async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    this.#begin();
+    try {
+      const result = await work(this.query);
+      this.run("COMMIT");
+      return result;
+    } catch (error) {
+      this.#rollBack();
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#open) this.#connection.close();
+    this.#open = false;
+  }
+
+  #begin(): void {
+    this.patiently(() => this.run("BEGIN IMMEDIATE"));
+  }
+
+  #rollBack(): void {
+    try {
+      this.run("ROLLBACK");
+    } catch {
+      // After a full disk or an I/O error, SQLite has rolled back by itself.
+    }
+  }
+
+  /** SQLite's own waiting sleeps ever longer, which starves one process among busy ones, and it skips some locks. */
+  patiently<T>(attempt: () => T): T {
+    const deadline = process.uptime() + this.#timeout / 1000;
+    for (;;) {
+      try {
+        return attempt();
+      } catch (error) {
+        if (!BUSY.test(messageOf(error))) throw error;
+        if (process.uptime() > deadline) throw new Error(`another process held its lock for over ${this.#timeout} ms.`);
+        pause(Math.random() * 3);
+      }
+    }
+  }
+
+  #setUp(): void {
+    const isCurrent = this.#version() === MIGRATIONS.length;
+    this.run("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL");
+    if (isCurrent) return;
+    this.write(() => {
+      for (const step of MIGRATIONS.slice(this.#version())) this.run(step());
+      this.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    });
+  }
+
+  /** Refuses, before anything is written, a file that is not Remit's or is too new. */
+  #version(): number {
+    const { id, version, tables } = this.statement(
+      `SELECT application_id AS id, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
+       FROM pragma_application_id, pragma_user_version`,
+    ).get() as { id: number; version: number; tables: number };
+    if (version > MIGRATIONS.length && id === APPLICATION_ID) throw newerSchema(version, MIGRATIONS.length);
+    if (id !== APPLICATION_ID && (id || version || tables)) throw new Error("it is another program's database.");
+    return version;
+  }
+}
+
+/** SQLite would make the file readable by all. The files that it puts beside this one take the same mode. */
+function createPrivately(path: string): void {
+  const folder = dirname(path);
+  if (folder === dirname(defaultStatePath())) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Any other missing folder is a typing mistake or a volume that is not mounted.
+  if (!existsSync(folder)) throw new Error(`the folder ${folder} does not exist.`);
+  closeSync(openSync(path, "a", 0o600));
+}

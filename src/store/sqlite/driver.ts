@@ -1,0 +1,29 @@
+import { once } from "../../core/once.ts";
+
+type Sqlite = typeof import("node:sqlite");
+
+/** Node's own SQLite where it has one, or else the optional package with the same calls. */
+export const sqliteDriver = once((): Sqlite => builtIn() ?? standIn());
+
+function builtIn(): Sqlite | undefined {
+  // Some versions of Node warn on stderr as it loads, and a hook's stderr is shown to the user.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return process.getBuiltinModule("node:sqlite");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function standIn(): Sqlite {
+  try {
+    return require("@photostructure/sqlite");
+  } catch (cause) {
+    throw new Error(
+      "this Node has no SQLite, and the optional package @photostructure/sqlite did not load. " +
+        "Install Remit with its optional dependencies, or use Node 22.13 or later.",
+      { cause },
+    );
+  }
+}
