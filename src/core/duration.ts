@@ -22,3 +22,11 @@ export function formatDuration(milliseconds: number): string {
   }
   return parts.slice(0, 2).join("");
 }
+
+let lastTime = { milliseconds: Number.NaN, text: "" };
+
+/** Remembers its last answer, since a batch of requests asks for the same time over and over. */
+export function isoTime(milliseconds: number): string {
+  if (milliseconds !== lastTime.milliseconds) lastTime = { milliseconds, text: new Date(milliseconds).toISOString() };
+  return lastTime.text;
+}

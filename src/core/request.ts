@@ -45,7 +45,8 @@ export interface UserRequest extends Envelope {
 export interface ResultRequest extends Envelope {
   readonly op: "result";
   readonly execution: string | undefined;
-  readonly ok: boolean;
+  /** Null when the host cannot tell, such as after a lost connection. */
+  readonly ok: boolean | null;
   readonly result: Json | undefined;
 }
 
@@ -69,3 +70,15 @@ export interface InvalidRequest extends Envelope {
 /** A request after the wire has checked it. Its values are plain JSON that nobody else holds. */
 export type Request =
   CallRequest | ToolsRequest | UserRequest | ResultRequest | TurnRequest | EndRequest | InvalidRequest;
+
+/** A caller is known by tenant and id. The lengths keep one caller's key from ever spelling another's. */
+export function callerKey({ tenant = "", id = "" }: Caller): string {
+  return `${tenant.length}:${tenant}${id.length}:${id}`;
+}
+
+/** The caller as logs and approvers see it. Claims may be private. */
+export function withoutClaims(caller: Caller): Caller {
+  if (caller.claims === undefined) return caller;
+  const { claims: _, ...rest } = caller;
+  return rest;
+}

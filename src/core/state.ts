@@ -6,7 +6,7 @@ import type { Standing } from "./verdict.ts";
  * Entries that may be evicted, with the weight that one owner may hold. An entry weighs 1, plus 1 for each full KiB.
  * Losing one only makes Remit ask again. Every other kind stays until it expires or is removed.
  */
-export const EVICTABLE = { pending: 1000, origin: 50_000, failure: 4096 } as const;
+export const EVICTABLE = { pending: 1000, origin: 50_000, failure: 4096, check: 1000, tally: 1000 } as const;
 export const CALLS_PER_CALLER = 4096;
 
 export type EntryKind = keyof typeof EVICTABLE | "answered" | "run" | "runs" | "closed" | "counter";
@@ -22,9 +22,9 @@ export interface CallRecord {
   /** No result has been reported yet. */
   readonly open: boolean;
   /** Only for a mutation. */
-  readonly standing?: Standing;
+  readonly standing?: Standing | undefined;
   /** What the policy needs at result time. Opaque to a store. */
-  readonly notes?: JsonObject;
+  readonly notes?: JsonObject | undefined;
 }
 
 export type CallQuery = { readonly execution: number } | { readonly id: RequestId } | "all";

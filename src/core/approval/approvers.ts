@@ -1,0 +1,30 @@
+import type { Approver, Policy, Requirement } from "../policy.ts";
+import type { Caller } from "../request.ts";
+
+export function approverWithKey(policy: Policy, key: string): Approver | undefined {
+  return [...policy.approvers.values()].find(({ keys }) => keys.includes(key));
+}
+
+export function servesTenant({ tenants }: Approver, { tenant }: Caller): boolean {
+  return tenants === undefined || (tenant !== undefined && tenants.includes(tenant));
+}
+
+/** Whether this approver's signature counts towards one requirement. */
+export function counts(approver: Approver, { by, excludeCaller }: Requirement, caller: Caller): boolean {
+  if (by === "host" || !servesTenant(approver, caller) || (excludeCaller && approver.name === caller.id)) return false;
+  return by.includes(approver.name) || approver.groups.some((group) => by.includes(group));
+}
+
+export function mayAnswer(approver: Approver, requires: readonly Requirement[], caller: Caller): boolean {
+  return requires.some((requirement) => counts(approver, requirement, caller));
+}
+
+export function hasQuorum(requirement: Requirement, signers: readonly Approver[], caller: Caller): boolean {
+  return new Set(signers.filter((signer) => counts(signer, requirement, caller))).size >= requirement.quorum;
+}
+
+export function describeRequirement({ by, quorum }: Requirement): string {
+  if (by === "host") return "the user";
+  if (by.length === 0) return "an approver, but the policy names none";
+  return quorum === 1 ? by.join(" or ") : `${quorum} of ${by.join(", ")}`;
+}

@@ -1,0 +1,133 @@
+import { isoTime } from "../duration.ts";
+import type { Concern, Judgement } from "../judge.ts";
+import { sameJson } from "../json.ts";
+import type { Approver, Requirement, Tool } from "../policy.ts";
+import type { HostApproval, Refusal } from "../reply.ts";
+import type { CallRequest } from "../request.ts";
+import type { Step } from "../step.ts";
+import { visible } from "../text.ts";
+import { withoutSecrets } from "../arguments.ts";
+import type { PendingAction } from "./action.ts";
+import { describeRequirement, hasQuorum } from "./approvers.ts";
+import {
+  actionOf,
+  addressOf,
+  findPending,
+  type PendingRecord,
+  type Signature,
+  savePending,
+  shownPending,
+  signaturesOf,
+  spendPending,
+} from "./pending.ts";
+
+export type Settlement =
+  | { readonly state: "unneeded" }
+  | { readonly state: "approved"; readonly id?: string; readonly approvers: readonly string[] }
+  | { readonly state: "waiting"; readonly reason: string; readonly approval: HostApproval | PendingAction }
+  | { readonly state: "refused"; readonly refusal: Refusal; readonly id?: string; readonly approvers?: string[] };
+
+const UNNEEDED: Settlement = { state: "unneeded" };
+const INVALID: Settlement = {
+  state: "refused",
+  refusal: {
+    code: "approval_invalid",
+    why: "The approval token is wrong, expired or spent, or is for another action. Ask again without it.",
+  },
+};
+const NO_APPROVER: Requirement = Object.freeze({ by: Object.freeze([]), quorum: 1, excludeCaller: false, ttl: 600_000 });
+
+/** Weighs a call's concerns against the approvals that it has, and opens or spends its pending action. */
+export function settle(step: Step, request: CallRequest, judgement: Judgement): Settlement {
+  const { tool, concerns, context } = judgement;
+  const hasTokens = request.tokens.length > 0;
+  if (concerns.length === 0) {
+    return hasTokens || mayHaveAsked(step, tool) ? settleSigned(step, request, judgement, []) : UNNEEDED;
+  }
+  const requires = requirementsOf(tool, concerns);
+  if (requires.some(({ by }) => by !== "host")) return settleSigned(step, request, judgement, requires);
+  if (hasTokens) return INVALID;
+  if (request.confirmed) return { state: "approved", approvers: ["host"] };
+  const approval = { route: "host", tool: tool.name, arguments: withoutSecrets(tool, context.args) } as const;
+  return { state: "waiting", reason: waitingReason(reasonsOf(concerns), requires), approval };
+}
+
+/** A rejection must hold even if the run or the clock has since removed the need to ask. */
+function mayHaveAsked({ policy }: Step, { scopes, rules }: Tool): boolean {
+  if (policy.approvers.size === 0) return false;
+  if (policy.tracksRuns && scopes.length > 0) return true;
+  return rules.some(({ decision, readsClock }) => decision === "needs_approval" && (readsClock || policy.tracksRuns));
+}
+
+function requirementsOf(tool: Tool, concerns: readonly Concern[]): Requirement[] {
+  const base = tool.approval ?? (concerns.every(({ approval }) => approval) ? undefined : NO_APPROVER);
+  const requires = base === undefined ? [] : [base];
+  for (const { approval } of concerns) if (approval !== undefined) requires.push(approval);
+  return requires;
+}
+
+function settleSigned(step: Step, request: CallRequest, judgement: Judgement, requires: Requirement[]): Settlement {
+  const { facts, policy } = step;
+  const action = actionOf(step, request, judgement.tool, judgement.context.args);
+  const address = addressOf(action);
+  const found = findPending(step, address);
+  if (found === undefined && request.tokens.length > 0) return INVALID;
+  if (found === undefined && requires.length === 0) return UNNEEDED;
+
+  const record: PendingRecord = found
+    ? withRequirements(found, requires)
+    : {
+        id: step.newId(),
+        expires: facts.now + requires.reduce((shortest, { ttl }) => Math.min(shortest, ttl), Infinity),
+        why: reasonsOf(judgement.concerns),
+        requires,
+        tokens: [],
+        action: facts.shared ? action : undefined,
+      };
+  const stored = signaturesOf(policy, action, record, record.tokens);
+  const carried = signaturesOf(policy, action, record, request.tokens);
+  const signatures = [...stored, ...carried].filter((signature) => signature !== undefined);
+  const rejection = signatures.find(({ verdict }) => verdict === "reject");
+  if (rejection !== undefined) {
+    const token = request.tokens[carried.indexOf(rejection)];
+    if (token !== undefined) savePending(step, address, { ...record, tokens: [...record.tokens, token] });
+    return rejected(record, rejection);
+  }
+  if (carried.includes(undefined)) return INVALID;
+
+  const approvers = [...new Set(signatures.map(({ approver }) => approver))];
+  const names = approvers.map(({ name }) => name).sort();
+  const unmet = requires.filter((requirement) => !isMet(requirement, approvers, request));
+  if (unmet.length === 0) {
+    spendPending(step, address);
+    if (requires.some(({ by }) => by === "host")) names.push("host");
+    return names.length === 0 ? UNNEEDED : { state: "approved", id: record.id, approvers: names };
+  }
+  if (record !== found) savePending(step, address, record);
+  const approval = shownPending(action, record, facts.shared, names);
+  return { state: "waiting", reason: waitingReason(record.why, unmet), approval };
+}
+
+/** A rule that did not fire when the action was opened may fire now, and its approvers must be able to answer. */
+function withRequirements(record: PendingRecord, requires: readonly Requirement[]): PendingRecord {
+  const added = requires.filter((now) => !record.requires.some((before) => sameJson(before, now)));
+  return added.length === 0 ? record : { ...record, requires: [...record.requires, ...added] };
+}
+
+function isMet(requirement: Requirement, approvers: readonly Approver[], { caller, confirmed }: CallRequest): boolean {
+  return requirement.by === "host" ? confirmed : approvers.length > 0 && hasQuorum(requirement, approvers, caller);
+}
+
+function rejected({ id, expires }: PendingRecord, { approver, note }: Signature): Settlement {
+  const why = `${approver.name} rejected this action. It stays denied until ${isoTime(expires)}.`;
+  const refusal: Refusal = { code: "approval_rejected", why, reason: note ? `${why} Their reason: ${visible(note)}` : why };
+  return { state: "refused", refusal, id, approvers: [approver.name] };
+}
+
+function reasonsOf(concerns: readonly Concern[]): string {
+  return concerns.map(({ why, reason = why }) => reason).join(" ");
+}
+
+function waitingReason(why: string, unmet: readonly Requirement[]): string {
+  return `${why} Send the same call again once it is approved by ${unmet.map(describeRequirement).join(", and by ")}.`;
+}

@@ -1,0 +1,45 @@
+import { bucketsOf } from "../budget/budget.ts";
+import { noteAttempt } from "../budget/retries.ts";
+import { executionId, findOpenCall, notesOf } from "../calls.ts";
+import type { Tool } from "../policy.ts";
+import type { Denied, Refusal, ResultReply } from "../reply.ts";
+import type { ResultRequest } from "../request.ts";
+import type { Run } from "../run.ts";
+import { eventFor, refuse, type Step } from "../step.ts";
+import { fence } from "./fence.ts";
+import { type Progress, reportCheck, reportMutation } from "./outcome.ts";
+
+const TOOL_GONE: Refusal = { code: "invalid_request", why: "The policy no longer names the tool of this call." };
+
+/** Takes what came of an allowed call, and gives back what the model may see of it. */
+export function reportResult(step: Step, request: ResultRequest, run: Run): ResultReply | Denied {
+  const call = findOpenCall(step, run, request);
+  if ("code" in call) return refuse(step, request, call);
+  const tool = step.policy.tools.get(call.tool);
+  if (tool === undefined) return refuse(step, request, TOOL_GONE);
+
+  const { attempt, verifies = [] } = notesOf(call);
+  if (request.ok === false) noteAttempt(step, bucketsOf(step, tool.budgets, request.caller, run), attempt, true);
+  let progress: Progress[];
+  if (call.standing !== undefined) {
+    progress = [reportMutation(step, run, call, tool, request.ok)];
+  } else {
+    step.effects.push({ type: "updateCall", owner: run.caller, call: { ...call, open: false, notes: {} } });
+    progress = reportCheck(step, run, request, verifies);
+  }
+
+  const execution = executionId(call.execution);
+  for (const { outcome, verifies } of progress.length > 0 ? progress : [{} as Progress]) {
+    const details = { tool: tool.name, execution, ok: request.ok ?? undefined, outcome, verifies };
+    step.events?.push(eventFor(step, "result", request, details));
+  }
+  return { id: request.id, op: "result", execution, ...shownResult(tool, request), ...progress.at(-1) };
+}
+
+function shownResult({ returns }: Tool, { ok, result }: ResultRequest): Pick<ResultReply, "result" | "withheld"> {
+  if (result === undefined) return {};
+  if (returns === undefined) return { result };
+  const fenced = fence(result, returns);
+  if (fenced !== undefined) return { result: fenced };
+  return { withheld: ok ? "The result does not have the shape that the policy expects." : "The tool failed." };
+}

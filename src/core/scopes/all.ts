@@ -1,0 +1,52 @@
+import { isList, isObject, type Json, member } from "../json.ts";
+import type { Scope } from "../policy.ts";
+import type { Objection } from "../reply.ts";
+import { messageOf, shorten, visible } from "../text.ts";
+import { denies } from "./combine.ts";
+import type { Miss, ScopeContext } from "./scope.ts";
+
+const SHOWN_VALUES = 5;
+const MISSING: Miss = { why: "is missing or empty" };
+const NOT_AN_OBJECT: Miss = { why: "is not inside an object" };
+
+export interface ScopeObjection extends Objection {
+  readonly verdict: "deny" | "needs_approval";
+}
+
+/** Checks every value that a scope binds. */
+export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObjection | undefined {
+  const misses: Miss[] = [];
+  try {
+    collectMisses(scope, context, context.args, 0, misses);
+  } catch (error) {
+    misses.unshift({ why: "could not be checked", detail: visible(shorten(messageOf(error), 200)), verdict: "deny" });
+  }
+  const strictest = misses.find((miss) => denies(miss, scope.otherwise)) ?? misses[0];
+  if (strictest === undefined) return undefined;
+  const why = `Argument "${scope.argument}" ${strictest.why}`;
+  const alike = scope.secret ? [] : misses.filter((miss) => miss.why === strictest.why && miss.detail !== undefined);
+  const details = alike.slice(0, SHOWN_VALUES).map((miss) => miss.detail);
+  if (alike.length > SHOWN_VALUES) details.push(`and ${alike.length - SHOWN_VALUES} more`);
+  const reason = details.length > 0 ? `${why}: ${details.join(", ")}.` : undefined;
+  return { verdict: strictest.verdict ?? scope.otherwise, why: `${why}.`, reason };
+}
+
+function collectMisses(scope: Scope, context: ScopeContext, value: Json | undefined, depth: number, misses: Miss[]) {
+  const name = scope.path[depth];
+  if (value === undefined || value === null || (isList(value) && value.length === 0)) {
+    if (!scope.optional) misses.push(MISSING);
+  } else if (isList(value)) {
+    for (const item of value) {
+      // An optional argument may be left out, but a list that is given may have no holes.
+      if (item === null) misses.push(MISSING);
+      else collectMisses(scope, context, item, depth, misses);
+    }
+  } else if (name === undefined) {
+    const miss = scope.check(value, context, scope.otherwise);
+    if (miss !== undefined) misses.push(miss);
+  } else if (isObject(value)) {
+    collectMisses(scope, context, member(value, name), depth + 1, misses);
+  } else {
+    misses.push(NOT_AN_OBJECT);
+  }
+}
