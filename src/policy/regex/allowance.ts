@@ -1,0 +1,53 @@
+import { once } from "../../core/once.ts";
+
+/** One check of one request went past its allowance. Nothing may catch this and carry on. */
+export class LimitError extends Error {}
+
+const STEPS = 10_000_000;
+const UNTIMED_REGEX_STEPS = 20_000_000;
+const TIMED_MILLISECONDS = 500;
+
+// Checks are synchronous and never nest, so one set of counters serves them all.
+let steps = STEPS;
+let untimedSteps = UNTIMED_REGEX_STEPS;
+let milliseconds = TIMED_MILLISECONDS;
+
+/** Starts the allowance of one check: an expression's evaluation, or the validation of one call's arguments. */
+export function renewAllowance(): void {
+  steps = STEPS;
+  untimedSteps = UNTIMED_REGEX_STEPS;
+  milliseconds = TIMED_MILLISECONDS;
+}
+
+export function spend(count: number): void {
+  steps -= count;
+  if (steps < 0) throw new LimitError("the input takes too many steps to check");
+}
+
+/** Takes a match's worst case out of the allowance, if it fits. Then the match needs no timer. */
+export function affords(worstCase: number): boolean {
+  const fits = worstCase <= untimedSteps;
+  if (fits) untimedSteps -= worstCase;
+  return fits;
+}
+
+const timer = once(() => {
+  const vm = require("node:vm") as typeof import("node:vm");
+  return { script: new vm.Script("match()"), context: vm.createContext({}) };
+});
+
+/** Runs a match that may be slow, and interrupts it when the check's time is used up. */
+export function timed(match: () => boolean): boolean {
+  if (milliseconds <= 0) throw new LimitError("a pattern takes too long to match");
+  const { script, context } = timer();
+  const start = performance.now();
+  context.match = match;
+  try {
+    return script.runInContext(context, { timeout: Math.ceil(milliseconds) });
+  } catch (cause) {
+    throw new LimitError("a pattern takes too long to match", { cause });
+  } finally {
+    context.match = undefined;
+    milliseconds -= performance.now() - start;
+  }
+}

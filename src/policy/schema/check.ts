@@ -1,0 +1,145 @@
+import type { ErrorObject, ValidateFunction } from "ajv";
+import { distance } from "fastest-levenshtein";
+import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { once } from "../../core/once.ts";
+import { messageOf, quote, visible } from "../../core/text.ts";
+import { type Place, type Problem, suggest } from "../problem.ts";
+import { nativeRegex } from "../regex/matcher.ts";
+import { ASSERTIONS, HOLDS_SCHEMAS, IN_PLACE, REFERENCES, walk } from "./keywords.ts";
+import { appliedBy, resolve, withApplied } from "./references.ts";
+
+/** Made by scripts/generate-meta-schemas.mjs. */
+const metaSchema = once(() => require("./meta-schema.generated.cjs") as ValidateFunction);
+
+const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|2020-12)\/)?schema#?$/;
+
+function metaProblem(schema: JsonObject, start: Place, { instancePath, params, message }: ErrorObject): Problem {
+  const place = [...start];
+  let value: Json | undefined = schema;
+  for (const part of instancePath.split("/").slice(1)) {
+    const key = part.replaceAll("~1", "/").replaceAll("~0", "~");
+    place.push(isList(value) ? Number(key) : key);
+    value = isList(value) ? value[Number(key)] : member(value, key);
+  }
+  if (params.allowedValues) {
+    const help = suggest(String(value), params.allowedValues);
+    return { place, message: `${quote(value ?? null)} is not a JSON Schema type`, help };
+  }
+  const wanted = [params.type].flat().join(" or ");
+  const expected = wanted === "object or boolean" ? 'must be a schema, such as {"type": "string"}' : message;
+  const help = place.at(-1) === "required" ? 'List the names beside "properties", as in "required": ["name"].' : undefined;
+  return { place, message: `In a schema, ${quote(place.at(-1) ?? "")} ${expected?.replace("NOT", "not")}`, help };
+}
+
+function shapeProblems(schema: JsonObject, place: Place): Problem[] {
+  const validate = metaSchema();
+  if (validate(schema)) return [];
+  const errors = (validate.errors ?? []).filter((error) => error.keyword !== "if");
+  const byPlace = new Map(errors.map((error) => [error.instancePath, error]));
+  return [...byPlace.values()].map((error) => metaProblem(schema, place, error));
+}
+
+function patternProblems(pattern: string, place: Place, atKey: boolean): Problem[] {
+  try {
+    nativeRegex(pattern);
+    return [];
+  } catch (error) {
+    return [{ place, atKey, message: visible(messageOf(error)), help: "Schema patterns use ECMAScript's syntax." }];
+  }
+}
+
+/** What the meta-schema lets through, but could not be enforced as written. */
+function keywordProblems(schema: JsonObject, place: Place): Problem[] {
+  const problems = typeof schema.pattern === "string" ? patternProblems(schema.pattern, [...place, "pattern"], false) : [];
+  for (const pattern of isObject(schema.patternProperties) ? Object.keys(schema.patternProperties) : []) {
+    problems.push(...patternProblems(pattern, [...place, "patternProperties", pattern], true));
+  }
+  if (schema.$async) problems.push({ place: [...place, "$async"], atKey: true, message: "A schema cannot be asynchronous" });
+  if (member(schema.properties, "__proto__") !== undefined) {
+    problems.push({ place: [...place, "properties", "__proto__"], atKey: true, message: 'A property cannot be named "__proto__"' });
+  }
+  if (place.length > 0 && schema.$id && (schema.$dynamicAnchor || schema.$recursiveAnchor)) {
+    const message = "A dynamic anchor in an embedded schema is not supported";
+    problems.push({ place: [...place, "$id"], message, help: 'Use "$ref".' });
+  }
+  return problems;
+}
+
+function danglingReference(root: JsonObject, reference: string, place: Place): Problem {
+  const local = ["$defs", "definitions"].flatMap((keyword) => {
+    const definitions = root[keyword];
+    return isObject(definitions) ? Object.keys(definitions).map((name) => `#/${keyword}/${name}`) : [];
+  });
+  const help = reference.startsWith("#") ? suggest(reference, local) : 'Nothing is fetched. Copy the schema into "$defs".';
+  return { place, message: `${quote(reference)} points at no schema in this one`, help };
+}
+
+function topProblems({ type, $schema }: JsonObject): Problem[] {
+  const problems: Problem[] = [];
+  if (type !== undefined && ![type].flat().includes("object")) {
+    const help = 'Write "type": "object", and name each argument under "properties".';
+    problems.push({ place: ["type"], message: "A tool's arguments are always an object", help });
+  }
+  if (typeof $schema === "string" && !DRAFTS.test($schema)) {
+    const help = 'Leave "$schema" out, or use "https://json-schema.org/draft/2020-12/schema".';
+    problems.push({ place: ["$schema"], message: `${quote($schema)} is not a known draft of JSON Schema`, help });
+  }
+  return problems;
+}
+
+/** All that is wrong with a tool's schema. One without problems compiles. Places are relative to the schema. */
+export function schemaProblems(root: JsonObject): Problem[] {
+  const problems: Problem[] = [];
+  const seen = new Set<JsonObject>();
+  // A reference may point below an unknown keyword, such as OpenAPI's "components", where no walk goes.
+  const starts: [JsonObject, Place][] = [[root, []]];
+
+  function visit(schema: JsonObject, place: Place): void {
+    seen.add(schema);
+    problems.push(...keywordProblems(schema, place));
+    for (const keyword of REFERENCES) {
+      const reference = schema[keyword];
+      if (typeof reference !== "string") continue;
+      const target = resolve(root, schema, reference);
+      if (!target) problems.push(danglingReference(root, reference, [...place, keyword]));
+      else if (isObject(target.schema)) starts.push([target.schema, target.place]);
+      if (withApplied(root, appliedBy(root, schema, []), IN_PLACE).includes(schema)) {
+        problems.push({ place: [...place, keyword], message: "This reference leads back to itself, for the same value" });
+      }
+    }
+  }
+
+  for (const [schema, place] of starts) {
+    if (seen.has(schema)) continue;
+    problems.push(...shapeProblems(schema, place));
+    walk(schema, place, visit);
+  }
+  const isNew = ({ place }: Problem) => !problems.some((known) => known.place[0] === place[0]);
+  return [...problems, ...topProblems(root).filter(isNew)];
+}
+
+const ENFORCED = new Set([...ASSERTIONS, ...HOLDS_SCHEMAS, "$ref"]);
+const ANNOTATIONS = new Set(["title", "description", "default", "examples", "$id", "id", "$schema", "ref"]);
+const HABITS = new Map([["min", "minimum"], ["max", "maximum"], ["regex", "pattern"]]);
+
+function intendedKeyword(key: string): string | undefined {
+  const plain = key.toLowerCase().replace(/[_\s-]/g, "");
+  const slips = plain.length > 7 ? 2 : plain.length > 3 ? 1 : 0;
+  const near = [...ENFORCED].map((keyword) => ({ keyword, gap: distance(plain, keyword.toLowerCase()) }));
+  return HABITS.get(plain) ?? near.filter(({ gap }) => gap <= slips).sort((a, b) => a.gap - b.gap)[0]?.keyword;
+}
+
+/** Unknown keywords that nearly spell a real one. JSON Schema ignores them, so the limit that was meant is not kept. */
+export function keywordTypos(root: JsonObject): Problem[] {
+  const problems: Problem[] = [];
+  walk(root, [], (schema, place) => {
+    for (const key of Object.keys(schema)) {
+      const meant = ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);
+      if (!meant) continue;
+      const message = `${quote(key)} is not a JSON Schema keyword, so it would check nothing`;
+      const help = `Did you mean "${meant}"? Start a keyword of your own with "x-".`;
+      problems.push({ place: [...place, key], atKey: true, message, help });
+    }
+  });
+  return problems;
+}

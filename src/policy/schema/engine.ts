@@ -1,0 +1,107 @@
+import type { CodeKeywordDefinition, Format, ValidateFunction, Vocabulary } from "ajv";
+import type Big from "big.js";
+import { canonicalJson, isObject, type Json } from "../../core/json.ts";
+import { once } from "../../core/once.ts";
+import { affords, spend, timed } from "../regex/allowance.ts";
+import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
+import { walk } from "./keywords.ts";
+import { METER } from "./normalize.ts";
+
+const core = once(() => require("ajv/dist/core.js") as typeof import("ajv/dist/core.js"));
+const decimal = once(() => require("big.js") as typeof Big);
+const formats = once(() => (require("ajv-formats/dist/formats.js") as { fullFormats: Record<string, Format> }).fullFormats);
+
+function isMultiple(value: number, step: number): boolean {
+  if (Number.isSafeInteger(value) && Number.isSafeInteger(step)) return value % step === 0;
+  const exact = decimal()(value);
+  spend(30 + 10 * Math.abs(exact.e));
+  return exact.mod(step).eq(0);
+}
+
+function hasNoRepeats(items: readonly Json[], isRequired: boolean): boolean {
+  if (!isRequired) return true;
+  const texts = items.map(canonicalJson);
+  spend(texts.reduce((steps, text) => steps + 1 + text.length / 4, 0));
+  return new Set(texts).size === items.length;
+}
+
+function meter(value: Json): boolean {
+  const isLong = typeof value === "string" || Array.isArray(value);
+  spend(10 + (isLong ? value.length / 4 : isObject(value) ? Object.keys(value).length : 0));
+  return true;
+}
+
+function keyword(name: string, type: "number" | "array" | [], holds: (value: never, setting: never) => boolean): CodeKeywordDefinition {
+  const { _ } = core();
+  return {
+    keyword: name,
+    type,
+    error: { message: "", params: ({ schemaCode }) => _`{limit: ${schemaCode}}` },
+    code: (site) => site.pass(_`${site.gen.scopeValue("func", { ref: holds })}(${site.data}, ${site.schemaCode})`),
+  };
+}
+
+/** ajv tells patterns apart by their text. */
+function guardedRegExp(source: string) {
+  return { test: ecmaMatcher(nativeRegex(source)), toString: () => source };
+}
+
+const SHORT_TEXT = 128;
+
+/** The formats' own regexes backtrack, so long text goes under the timer. */
+function guardedFormat(format: Format): Format {
+  const definition = typeof format === "object" && !(format instanceof RegExp) ? format : { validate: format };
+  if (format === true || ("type" in definition && definition.type === "number")) return format;
+  const check = definition.validate as RegExp | ((text: string) => boolean);
+  const holds = check instanceof RegExp ? (text: string) => check.test(text) : check;
+  return (text: string) => (text.length <= SHORT_TEXT || affords(text.length ** 3 / 8) ? holds(text) : timed(() => holds(text)));
+}
+
+/** ajv's 2020-12 build without what `normalize` makes needless: its meta-schemas, ids and dynamic references. */
+function createAjv(unevaluated: boolean) {
+  const ajv = new (core().default)({
+    meta: false,
+    validateSchema: false,
+    addUsedSchema: false,
+    strict: false,
+    strictNumbers: true,
+    logger: false,
+    ownProperties: true,
+    inlineRefs: false,
+    next: true,
+    unevaluated,
+    code: { optimize: false, regExp: Object.assign(guardedRegExp, { code: "" }) },
+  });
+  const vocabularies: Vocabulary[] = [
+    [require("ajv/dist/vocabularies/core/ref.js").default],
+    require("ajv/dist/vocabularies/validation/index.js").default,
+    require("ajv/dist/vocabularies/applicator/index.js").default(true),
+    require("ajv/dist/vocabularies/format/index.js").default,
+    require("ajv/dist/vocabularies/next.js").default,
+    unevaluated ? require("ajv/dist/vocabularies/unevaluated/index.js").default : [],
+  ];
+  for (const vocabulary of vocabularies) ajv.addVocabulary(vocabulary);
+  // ajv's own would refuse 19.99 as a multiple of 0.01, and compare every pair of items.
+  ajv.removeKeyword("multipleOf").addKeyword(keyword("multipleOf", "number", isMultiple));
+  ajv.removeKeyword("uniqueItems").addKeyword(keyword("uniqueItems", "array", hasNoRepeats));
+  return ajv.addKeyword(keyword(METER, [], meter));
+}
+
+const plainAjv = once(() => createAjv(false));
+const trackingAjv = once(() => createAjv(true));
+const compiled = new Map<string, ValidateFunction>();
+
+/** Compiles the text that `normalize` gives. */
+export function compileSchema(text: string): ValidateFunction {
+  const known = compiled.get(text);
+  if (known) return known;
+  const ajv = text.includes('"unevaluated') ? trackingAjv() : plainAjv();
+  const schema = JSON.parse(text);
+  walk(schema, [], ({ format: name }) => {
+    if (typeof name !== "string" || ajv.formats[name] || !Object.hasOwn(formats(), name)) return;
+    ajv.addFormat(name, guardedFormat(formats()[name] as Format));
+  });
+  const validate = ajv.compile(schema);
+  compiled.set(text, validate);
+  return validate;
+}

@@ -1,0 +1,49 @@
+import type { JsonObject } from "../../core/json.ts";
+import { LimitError, renewAllowance } from "../regex/allowance.ts";
+import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
+import { membersOf, type ToolSchema } from "./arguments.ts";
+import { compileSchema } from "./engine.ts";
+import { missFrom, type SchemaMiss, unknownArgument } from "./miss.ts";
+import { normalize } from "./normalize.ts";
+
+export type { SchemaMiss };
+
+type Validator = (args: JsonObject) => SchemaMiss | undefined;
+
+const TOO_COSTLY: SchemaMiss = {
+  why: "checking the arguments reached a limit",
+  detail: "The arguments take too long to check against the schema; send shorter or fewer values.",
+};
+const UNCHECKED: SchemaMiss = {
+  why: "the arguments could not be checked",
+  detail: "The arguments could not be checked against the tool's schema.",
+};
+
+function build(schema: JsonObject, pinned: readonly string[]): Validator {
+  const { names, patterns, isOpen } = membersOf(schema);
+  const matchers = patterns.map((pattern) => ecmaMatcher(nativeRegex(pattern)));
+  const shown = () => [...names].filter((name) => !pinned.includes(name));
+  const text = normalize(schema);
+  const validate = text === normalize({}) ? undefined : compileSchema(text);
+  return (args) => {
+    renewAllowance();
+    for (const name of isOpen ? [] : Object.keys(args)) {
+      if (!names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
+    }
+    return !validate || validate(args) ? undefined : missFrom(validate.errors ?? []);
+  };
+}
+
+/** Checks a call's arguments. The schema is compiled on the first call. A miss never offers a `pinned` name. */
+export function argumentValidator(schema: ToolSchema, pinned: readonly string[] = []): Validator {
+  if (schema === true) return () => undefined;
+  let validate: Validator | undefined;
+  return (args) => {
+    try {
+      validate ??= build(schema ?? {}, pinned);
+      return validate(args);
+    } catch (error) {
+      return error instanceof LimitError ? TOO_COSTLY : UNCHECKED;
+    }
+  };
+}
