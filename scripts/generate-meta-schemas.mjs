@@ -46,9 +46,13 @@ const META_SCHEMA = {
   },
 };
 
-export default function generateMetaSchemas() {
-  const ajv = new Ajv({ allErrors: true, strict: false, strictNumbers: true, inlineRefs: false, code: { source: true } });
-  // Renamed into place, since a build and a test run may overlap.
-  writeFileSync(`${OUTPUT}.${process.pid}`, standaloneCode(ajv, ajv.compile(META_SCHEMA)));
-  renameSync(`${OUTPUT}.${process.pid}`, OUTPUT);
-}
+const ajv = new Ajv({
+  allErrors: true,
+  strict: false,
+  strictNumbers: true,
+  inlineRefs: false,
+  code: { source: true },
+});
+// Renamed into place, since a build and a test run may overlap.
+writeFileSync(`${OUTPUT}.${process.pid}`, standaloneCode(ajv, ajv.compile(META_SCHEMA)));
+renameSync(`${OUTPUT}.${process.pid}`, OUTPUT);

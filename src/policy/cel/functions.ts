@@ -49,7 +49,9 @@ function lastIndexOf(text: string, part: string, from = sizeOf(text)): number {
 }
 
 function substring(text: string, start: number, end = sizeOf(text)): string {
-  return start <= end ? text.slice(unitIndex(text, start), unitIndex(text, end)) : fail("substring ends before it starts");
+  return start <= end
+    ? text.slice(unitIndex(text, start), unitIndex(text, end))
+    : fail("substring ends before it starts");
 }
 
 function split(text: string, separator: string, most = -1): string[] {
@@ -93,13 +95,37 @@ export const FUNCTIONS: Overloads = {
     overload(["list"], "number", (list) => list.length),
     overload(["map"], "number", (map) => keysOf(map).length),
   ],
-  contains: [overload(["string", "string"], "bool", searching((text, part) => text.includes(part)))],
+  contains: [
+    overload(
+      ["string", "string"],
+      "bool",
+      searching((text, part) => text.includes(part)),
+    ),
+  ],
   startsWith: [overload(["string", "string"], "bool", (text, part) => reading(() => text.startsWith(part))(part))],
   endsWith: [overload(["string", "string"], "bool", (text, part) => reading(() => text.endsWith(part))(part))],
   matches: [overload(["string", "string"], "bool", reading(matches))],
-  lowerAscii: [overload(["string"], "string", reading((text) => text.toLowerCase()))],
-  upperAscii: [overload(["string"], "string", reading((text) => text.toUpperCase()))],
-  trim: [overload(["string"], "string", reading((text) => text.trim()))],
+  lowerAscii: [
+    overload(
+      ["string"],
+      "string",
+      reading((text) => text.toLowerCase()),
+    ),
+  ],
+  upperAscii: [
+    overload(
+      ["string"],
+      "string",
+      reading((text) => text.toUpperCase()),
+    ),
+  ],
+  trim: [
+    overload(
+      ["string"],
+      "string",
+      reading((text) => text.trim()),
+    ),
+  ],
   indexOf: [
     overload(["string", "string"], "number", searching(indexOf)),
     overload(["string", "string", "number"], "number", searching(indexOf)),

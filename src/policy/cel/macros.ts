@@ -13,7 +13,12 @@ const STEPS_PER_ERROR = 500;
  * `||` and `exists` look for a true, `&&` and `all` for a false. One that is found settles the answer whatever the
  * others would have been, so their errors cannot matter. If none is found, an error is the answer.
  */
-export function settle<T, With>(decisive: boolean, items: readonly T[], test: (item: T, shared: With) => unknown, shared: With): boolean {
+export function settle<T, With>(
+  decisive: boolean,
+  items: readonly T[],
+  test: (item: T, shared: With) => unknown,
+  shared: With,
+): boolean {
   let failure: unknown;
   for (const item of items) {
     try {
@@ -66,7 +71,8 @@ export function compileMacro(name: string, receiver: Node, operands: readonly No
   const kept = (variables: Variables) => items(variables).filter((item) => truth(test(item, variables)));
   if (name === "filter") return { kind: "list", run: kept };
   if (name === "exists_one") return { kind: "bool", run: (variables) => kept(variables).length === 1 };
-  if (name !== "map") return { kind: "bool", run: (variables) => settle(name === "exists", items(variables), test, variables) };
+  if (name !== "map")
+    return { kind: "bool", run: (variables) => settle(name === "exists", items(variables), test, variables) };
   const change = body("any", second ?? first);
   return { kind: "list", run: (variables) => kept(variables).map((item) => change(item, variables)) };
 }

@@ -53,7 +53,8 @@ function equality(whenSame: boolean) {
 function isIn(value: unknown, list: readonly unknown[]): boolean {
   if (list.some((item) => same(value, item))) return true;
   const kind = kindOf(value);
-  const isComparable = value === null || list.length === 0 || list.some((item) => item === null || kindOf(item) === kind);
+  const isComparable =
+    value === null || list.length === 0 || list.some((item) => item === null || kindOf(item) === kind);
   return isComparable ? false : fail(`${misfit("in", [kind, "list"])}: the list holds no ${kind}`);
 }
 
@@ -73,8 +74,16 @@ export const OPERATORS: Overloads = {
   "!": [overload(["bool"], "bool", (a) => !a)],
   "+": [
     arithmetic("plus", (a, b) => a + b),
-    overload(["string", "string"], "string", paid((a: string, b: string) => a + b)),
-    overload(["list", "list"], "list", paid((a: readonly unknown[], b: readonly unknown[]) => a.concat(b))),
+    overload(
+      ["string", "string"],
+      "string",
+      paid((a: string, b: string) => a + b),
+    ),
+    overload(
+      ["list", "list"],
+      "list",
+      paid((a: readonly unknown[], b: readonly unknown[]) => a.concat(b)),
+    ),
     overload(["timestamp", "duration"], "timestamp", (a, b) => timestampAt(+a + +b)),
     overload(["duration", "timestamp"], "timestamp", (a, b) => timestampAt(+a + +b)),
     overload(["duration", "duration"], "duration", (a, b) => new Duration(+a + +b)),

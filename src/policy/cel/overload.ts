@@ -12,7 +12,7 @@ export type Overloads = Readonly<Record<string, readonly Overload[]>>;
 export function overload<const Takes extends readonly Kind[], Gives extends Kind>(
   takes: Takes,
   gives: Gives,
-  run: (...operands: { [At in keyof Takes]: Values[Takes[At]] }) => Values[Gives],
+  run: (...operands: { -readonly [At in keyof Takes]: Values[Takes[At]] }) => Values[Gives],
 ): Overload {
   return { takes, gives, run: run as unknown as Overload["run"] };
 }

@@ -34,7 +34,7 @@ export function constant(kind: Kind, value: unknown): Term {
   return { kind, run: () => value, isConstant: true };
 }
 
-export function valueOf(term: Term): unknown {
+export function constantValue(term: Term): unknown {
   return (term.run as () => unknown)();
 }
 

@@ -9,7 +9,7 @@ import { compileMacro, MACROS, settle } from "./macros.ts";
 import { OPERATORS } from "./operators.ts";
 import { dispatch, fits, misfit, type Overload, overload } from "./overload.ts";
 import { Mistake, type Node } from "./syntax.ts";
-import { type Context, compileAs, constant, type Run, type Term, valueOf } from "./term.ts";
+import { type Context, compileAs, constant, constantValue, type Run, type Term } from "./term.ts";
 import { fail, type Kind, kindOf, spendOn, truth } from "./values.ts";
 
 /** Names from other languages, and what CEL calls them. */
@@ -36,7 +36,10 @@ function atLoad<T>(node: Node, work: () => T): T {
 /** Works out at load what depends on no variable, so that `duration("1 day")` is found there. */
 function folded(node: Node, operands: readonly Term[], term: Term): Term {
   if (!operands.every((operand) => operand.isConstant)) return term;
-  return constant(term.kind, atLoad(node, () => valueOf(term)));
+  return constant(
+    term.kind,
+    atLoad(node, () => constantValue(term)),
+  );
 }
 
 function sharedKind(kinds: readonly Kind[]): Kind {
@@ -45,7 +48,9 @@ function sharedKind(kinds: readonly Kind[]): Kind {
 
 function apply(node: Node, name: string, overloads: readonly Overload[], operands: readonly Term[]): Term {
   const kinds = operands.map((operand) => operand.kind);
-  const forms = overloads.filter(({ takes }) => takes.length === kinds.length && kinds.every((kind, at) => fits(kind, takes[at])));
+  const forms = overloads.filter(
+    ({ takes }) => takes.length === kinds.length && kinds.every((kind, at) => fits(kind, takes[at])),
+  );
   if (forms.length === 0) {
     const help =
       name === "contains" && kinds[0] === "list"
@@ -54,12 +59,22 @@ function apply(node: Node, name: string, overloads: readonly Overload[], operand
     throw new Mistake(node.start, misfit(name, kinds), help);
   }
   const runs = operands.map((operand) => operand.run);
-  const run: Run = (variables) => dispatch(name, forms, runs.map((operand) => operand(variables)));
+  const run: Run = (variables) =>
+    dispatch(
+      name,
+      forms,
+      runs.map((operand) => operand(variables)),
+    );
   return folded(node, operands, { kind: sharedKind(forms.map((form) => form.gives)), run });
 }
 
 function compileOperator(node: Node, name: string, operands: readonly Node[], context: Context): Term {
-  return apply(node, name, OPERATORS[name] ?? [], operands.map((operand) => compileNode(operand, context)));
+  return apply(
+    node,
+    name,
+    OPERATORS[name] ?? [],
+    operands.map((operand) => compileNode(operand, context)),
+  );
 }
 
 function literalMatches(node: Node, pattern: string): Overload {
@@ -81,14 +96,20 @@ function compileCall(node: Node, name: string, operands: readonly Node[], contex
   }
   const pattern = name === "matches" ? stringIn(second) : undefined;
   const forms = second && pattern !== undefined ? [literalMatches(second, pattern)] : overloads;
-  return apply(node, name, forms, operands.map((operand) => compileNode(operand, context)));
+  return apply(
+    node,
+    name,
+    forms,
+    operands.map((operand) => compileNode(operand, context)),
+  );
 }
 
 function compileLiteral(node: Node & { op: "value" }): Term {
   if (node.args instanceof Uint8Array) throw new Mistake(node.start, "JSON has no bytes", "Use a string.");
-  const value = node.args?.valueOf() ?? null;
+  const value = node.args?.constantValue() ?? null;
   if (typeof value !== "bigint") return constant(kindOf(value), value);
-  if (BigInt(Number(value.toString().slice(0, 300))) !== value) throw new Mistake(node.start, "This integer is too large to be exact");
+  if (BigInt(Number(value.toString().slice(0, 300))) !== value)
+    throw new Mistake(node.start, "This integer is too large to be exact");
   return constant("number", Number(value));
 }
 

@@ -27,7 +27,8 @@ function metaProblem(schema: JsonObject, start: Place, { instancePath, params, m
   }
   const wanted = [params.type].flat().join(" or ");
   const expected = wanted === "object or boolean" ? 'must be a schema, such as {"type": "string"}' : message;
-  const help = place.at(-1) === "required" ? 'List the names beside "properties", as in "required": ["name"].' : undefined;
+  const help =
+    place.at(-1) === "required" ? 'List the names beside "properties", as in "required": ["name"].' : undefined;
   return { place, message: `In a schema, ${quote(place.at(-1) ?? "")} ${expected?.replace("NOT", "not")}`, help };
 }
 
@@ -50,13 +51,19 @@ function patternProblems(pattern: string, place: Place, atKey: boolean): Problem
 
 /** What the meta-schema lets through, but could not be enforced as written. */
 function keywordProblems(schema: JsonObject, place: Place): Problem[] {
-  const problems = typeof schema.pattern === "string" ? patternProblems(schema.pattern, [...place, "pattern"], false) : [];
+  const problems =
+    typeof schema.pattern === "string" ? patternProblems(schema.pattern, [...place, "pattern"], false) : [];
   for (const pattern of isObject(schema.patternProperties) ? Object.keys(schema.patternProperties) : []) {
     problems.push(...patternProblems(pattern, [...place, "patternProperties", pattern], true));
   }
-  if (schema.$async) problems.push({ place: [...place, "$async"], atKey: true, message: "A schema cannot be asynchronous" });
+  if (schema.$async)
+    problems.push({ place: [...place, "$async"], atKey: true, message: "A schema cannot be asynchronous" });
   if (member(schema.properties, "__proto__") !== undefined) {
-    problems.push({ place: [...place, "properties", "__proto__"], atKey: true, message: 'A property cannot be named "__proto__"' });
+    problems.push({
+      place: [...place, "properties", "__proto__"],
+      atKey: true,
+      message: 'A property cannot be named "__proto__"',
+    });
   }
   if (place.length > 0 && schema.$id && (schema.$dynamicAnchor || schema.$recursiveAnchor)) {
     const message = "A dynamic anchor in an embedded schema is not supported";
@@ -70,7 +77,9 @@ function danglingReference(root: JsonObject, reference: string, place: Place): P
     const definitions = root[keyword];
     return isObject(definitions) ? Object.keys(definitions).map((name) => `#/${keyword}/${name}`) : [];
   });
-  const help = reference.startsWith("#") ? suggest(reference, local) : 'Nothing is fetched. Copy the schema into "$defs".';
+  const help = reference.startsWith("#")
+    ? suggest(reference, local)
+    : 'Nothing is fetched. Copy the schema into "$defs".';
   return { place, message: `${quote(reference)} points at no schema in this one`, help };
 }
 
@@ -104,7 +113,10 @@ export function schemaProblems(root: JsonObject): Problem[] {
       if (!target) problems.push(danglingReference(root, reference, [...place, keyword]));
       else if (isObject(target.schema)) starts.push([target.schema, target.place]);
       if (withApplied(root, appliedBy(root, schema, []), IN_PLACE).includes(schema)) {
-        problems.push({ place: [...place, keyword], message: "This reference leads back to itself, for the same value" });
+        problems.push({
+          place: [...place, keyword],
+          message: "This reference leads back to itself, for the same value",
+        });
       }
     }
   }
@@ -120,7 +132,11 @@ export function schemaProblems(root: JsonObject): Problem[] {
 
 const ENFORCED = new Set([...ASSERTIONS, ...HOLDS_SCHEMAS, "$ref"]);
 const ANNOTATIONS = new Set(["title", "description", "default", "examples", "$id", "id", "$schema", "ref"]);
-const HABITS = new Map([["min", "minimum"], ["max", "maximum"], ["regex", "pattern"]]);
+const HABITS = new Map([
+  ["min", "minimum"],
+  ["max", "maximum"],
+  ["regex", "pattern"],
+]);
 
 function intendedKeyword(key: string): string | undefined {
   const plain = key.toLowerCase().replace(/[_\s-]/g, "");
@@ -134,7 +150,8 @@ export function keywordTypos(root: JsonObject): Problem[] {
   const problems: Problem[] = [];
   walk(root, [], (schema, place) => {
     for (const key of Object.keys(schema)) {
-      const meant = ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);
+      const meant =
+        ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);
       if (!meant) continue;
       const message = `${quote(key)} is not a JSON Schema keyword, so it would check nothing`;
       const help = `Did you mean "${meant}"? Start a keyword of your own with "x-".`;

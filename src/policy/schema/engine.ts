@@ -9,7 +9,9 @@ import { METER } from "./normalize.ts";
 
 const core = once(() => require("ajv/dist/core.js") as typeof import("ajv/dist/core.js"));
 const decimal = once(() => require("big.js") as typeof Big);
-const formats = once(() => (require("ajv-formats/dist/formats.js") as { fullFormats: Record<string, Format> }).fullFormats);
+const formats = once(
+  () => (require("ajv-formats/dist/formats.js") as { fullFormats: Record<string, Format> }).fullFormats,
+);
 
 function isMultiple(value: number, step: number): boolean {
   if (Number.isSafeInteger(value) && Number.isSafeInteger(step)) return value % step === 0;
@@ -31,7 +33,11 @@ function meter(value: Json): boolean {
   return true;
 }
 
-function keyword(name: string, type: "number" | "array" | [], holds: (value: never, setting: never) => boolean): CodeKeywordDefinition {
+function keyword(
+  name: string,
+  type: "number" | "array" | [],
+  holds: (value: never, setting: never) => boolean,
+): CodeKeywordDefinition {
   const { _ } = core();
   return {
     keyword: name,
@@ -54,7 +60,8 @@ function guardedFormat(format: Format): Format {
   if (format === true || ("type" in definition && definition.type === "number")) return format;
   const check = definition.validate as RegExp | ((text: string) => boolean);
   const holds = check instanceof RegExp ? (text: string) => check.test(text) : check;
-  return (text: string) => (text.length <= SHORT_TEXT || affords(text.length ** 3 / 8) ? holds(text) : timed(() => holds(text)));
+  return (text: string) =>
+    text.length <= SHORT_TEXT || affords(text.length ** 3 / 8) ? holds(text) : timed(() => holds(text));
 }
 
 /** ajv's 2020-12 build without what `normalize` makes needless: its meta-schemas, ids and dynamic references. */

@@ -5,7 +5,14 @@ import type { Place } from "../problem.ts";
 export const IN_PLACE = ["allOf", "anyOf", "oneOf", "if", "then", "else", "not", "dependentSchemas", "dependencies"];
 
 /** Keywords that hold schemas by name. */
-export const HOLDS_MAP = new Set(["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"]);
+export const HOLDS_MAP = new Set([
+  "properties",
+  "patternProperties",
+  "dependentSchemas",
+  "dependencies",
+  "$defs",
+  "definitions",
+]);
 
 /** Keywords that hold schemas in any form. */
 export const HOLDS_SCHEMAS = new Set([

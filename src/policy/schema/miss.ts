@@ -34,7 +34,10 @@ function expectation({ keyword, params, message }: ErrorObject): string {
 }
 
 function subject(pointer: string, key?: string): string {
-  const keys = pointer.split("/").slice(1).map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const keys = pointer
+    .split("/")
+    .slice(1)
+    .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
   const path = key === undefined ? keys : [...keys, key];
   return path.length > 0 ? `argument ${quote(path.join("."))}` : "the arguments object";
 }

@@ -11,7 +11,10 @@ export const METER = "metered";
 function modernize(draft: Draft, { nullable }: JsonObject): void {
   if (isList(draft.items)) [draft.prefixItems, draft.items] = [draft.items, draft.additionalItems];
   draft.additionalItems = undefined;
-  for (const [bound, exclusive] of [["minimum", "exclusiveMinimum"], ["maximum", "exclusiveMaximum"]] as const) {
+  for (const [bound, exclusive] of [
+    ["minimum", "exclusiveMinimum"],
+    ["maximum", "exclusiveMaximum"],
+  ] as const) {
     if (typeof draft[exclusive] === "boolean") draft[exclusive] = draft[exclusive] ? draft[bound] : undefined;
   }
   if (nullable === true && draft.type) draft.type = [...new Set([draft.type, "null"].flat())] as string[];

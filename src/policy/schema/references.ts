@@ -78,7 +78,11 @@ export function appliedBy(root: JsonObject, schema: JsonObject, keywords: readon
 }
 
 /** `schemas` and all that they apply, however indirectly. */
-export function withApplied(root: JsonObject, schemas: readonly JsonObject[], keywords: readonly string[]): JsonObject[] {
+export function withApplied(
+  root: JsonObject,
+  schemas: readonly JsonObject[],
+  keywords: readonly string[],
+): JsonObject[] {
   const found = new Set(schemas);
   for (const schema of found) for (const applied of appliedBy(root, schema, keywords)) found.add(applied);
   return [...found];
