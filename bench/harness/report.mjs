@@ -19,4 +19,4 @@ export const times = (ratio) => `${ratio.toFixed(2)}x`;
 export const atLeast = (value, target, unit = "x") => judged(value >= target, `≥ ${target}${unit}`);
 export const atMost = (value, target, unit = "x") => judged(value <= target, `≤ ${target}${unit}`);
 
-const judged = (met, target) => ({ Target: target, Result: met ? "pass" : "MISS" });
+export const judged = (met, target) => ({ Target: target, Result: met ? "pass" : "MISS" });

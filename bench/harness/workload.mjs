@@ -5,7 +5,7 @@ const REGIONS = ["eu-west", "eu-north", "us-east", "us-west", "ap-south", "sa-ea
 const NOTES = [
   "asked for by the customer in the chat",
   "follows up on the open support ticket",
-  "part of the nightly run",
+  "part of the nightly clean-up of stale orders and their invoices",
 ];
 
 /** Every tool pins the tenant. Half bound an amount and half list regions; a third need approval. */
