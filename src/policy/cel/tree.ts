@@ -106,9 +106,9 @@ function compileCall(node: Node, name: string, operands: readonly Node[], contex
 
 function compileLiteral(node: Node & { op: "value" }): Term {
   if (node.args instanceof Uint8Array) throw new Mistake(node.start, "JSON has no bytes", "Use a string.");
-  const value = node.args?.constantValue() ?? null;
+  const value = node.args?.valueOf() ?? null;
   if (typeof value !== "bigint") return constant(kindOf(value), value);
-  if (BigInt(Number(value.toString().slice(0, 300))) !== value)
+  if (BigInt(Math.min(Number(value), Number.MAX_VALUE)) !== value)
     throw new Mistake(node.start, "This integer is too large to be exact");
   return constant("number", Number(value));
 }
