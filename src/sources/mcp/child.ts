@@ -1,0 +1,144 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { shorten } from "../../core/text.ts";
+import { REPLY_LIMIT, tooLarge } from "../connection.ts";
+
+/** Lines in one second that answer no request. A server that writes more is flooding. */
+const CHATTER_PER_SECOND = 5000;
+const LOG_LINES_PER_SECOND = 50;
+const GRACE = 500;
+
+export interface Launch {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string;
+  log(line: string): void;
+}
+
+/**
+ * A server as a child process. The SDK's own transport passes on part of our environment, reads without a limit on
+ * the rate, and leaves the children of a launcher such as `npx` running.
+ */
+export class ChildTransport implements Transport {
+  onclose?: (() => void) | undefined;
+  onmessage?: Transport["onmessage"];
+  /** Why it ended, if it has. */
+  failure: Error | undefined;
+  /** With `pid`, this is how the SDK knows a transport for stdio. */
+  readonly stderr = null;
+  readonly #launch: Launch;
+  readonly #awaited = new Set<unknown>();
+  #child: ChildProcessWithoutNullStreams | undefined;
+  #closed: Promise<void> | undefined;
+
+  constructor(launch: Launch) {
+    this.#launch = launch;
+  }
+
+  get pid(): number | undefined {
+    return this.#child?.pid;
+  }
+
+  async start(): Promise<void> {
+    const { command, args, cwd, log } = this.#launch;
+    // Without PATH not even `#!/usr/bin/env node` works.
+    const env = { PATH: process.env.PATH, ...this.#launch.env };
+    const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32" });
+    this.#child = child;
+    child.stdin.on("error", () => {});
+    child.on("exit", async (code, signal) => {
+      // Its last reply may still be in the pipe, which a child of its own could hold open for ever.
+      await Promise.race([once(child, "close"), sleep(GRACE, null, { ref: false })]);
+      this.#fail(new Error(`its process ended with ${signal ?? `exit code ${code}`}`));
+    });
+    const mayChatter = rateLimit(CHATTER_PER_SECOND);
+    const mayLog = rateLimit(LOG_LINES_PER_SECOND);
+    const flooded = () => this.#fail(new Error("it flooded its output"));
+    this.#readLines(child.stdout, (line) => this.#receive(line) || mayChatter() || flooded());
+    this.#readLines(child.stderr, (line) => (mayLog() ? log(line) : mayChatter() || flooded()));
+    await once(child, "spawn").catch((error) => {
+      throw new Error(`the command ${JSON.stringify(shorten(command, 200))} cannot be started (${error.code})`);
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    if (!this.#child || this.#closed) throw this.failure ?? new Error("it is not running");
+    if ("method" in message && "id" in message) this.#awaited.add(message.id);
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  close(): Promise<void> {
+    if (!this.#closed) {
+      this.#closed = this.#stop();
+      this.onclose?.();
+    }
+    return this.#closed;
+  }
+
+  /** Whether the line answers a request. */
+  #receive(line: string): boolean {
+    if (!line.startsWith("{")) return false;
+    try {
+      const message = JSON.parse(line);
+      const answers = !("method" in message) && this.#awaited.delete(message.id);
+      this.onmessage?.(message);
+      return answers;
+    } catch {
+      return false;
+    }
+  }
+
+  #readLines(stream: NodeJS.ReadableStream, take: (line: string) => unknown): void {
+    let partial = "";
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      if (this.#closed) return;
+      const lines = text.split("\n");
+      lines[0] = partial + lines[0];
+      if (lines[0].length > REPLY_LIMIT) return this.#fail(tooLarge(REPLY_LIMIT));
+      partial = lines.pop() ?? "";
+      for (const line of lines) if (!this.#closed) take(line.trim());
+    });
+  }
+
+  #fail(failure: Error): void {
+    if (this.#closed) return;
+    this.failure = failure;
+    this.#signal("SIGKILL");
+    void this.close();
+  }
+
+  async #stop(): Promise<void> {
+    const child = this.#child;
+    if (!child?.pid) return;
+    child.stdin.end();
+    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+      const isRunning = child.exitCode === null && child.signalCode === null;
+      if (isRunning) await once(child, "exit", { signal: AbortSignal.timeout(GRACE) }).catch(() => {});
+      this.#signal(signal);
+    }
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+
+  /** Reaches the server's whole process group. */
+  #signal(signal: NodeJS.Signals): void {
+    try {
+      if (this.pid) process.kill(process.platform === "win32" ? this.pid : -this.pid, signal);
+    } catch {
+      // All of it has ended already.
+    }
+  }
+}
+
+function rateLimit(perSecond: number): () => boolean {
+  let since = 0;
+  let count = 0;
+  return () => {
+    const now = performance.now();
+    if (now - since > 1000) [since, count] = [now, 0];
+    return ++count <= perSecond;
+  };
+}

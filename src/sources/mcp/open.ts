@@ -1,0 +1,134 @@
+import { type CallToolResult, Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
+import { version } from "../../../package.json";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Definition } from "../../policy/lock.ts";
+import type { McpSettings } from "../../policy/source-shape.ts";
+import { type Call, type Connection, defineEach, type Opening } from "../connection.ts";
+import { httpUrl } from "../http.ts";
+import { errorReply, parseIfJson } from "../reply.ts";
+import { fill } from "../values.ts";
+import { ChildTransport } from "./child.ts";
+import { RemoteTransport } from "./remote.ts";
+
+/** Remit's own signal ends a request; the SDK's limit must not come first. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+export async function openMcp(settings: McpSettings, opening: Opening, signal: AbortSignal): Promise<Connection> {
+  const running = new Set<Call>();
+  const { client, transport } = await connect(settings, opening, signal, running);
+  client.onclose = opening.lost;
+  const explained = (error: unknown): never => {
+    // The server has forgotten the session, or does not like it any more.
+    if (error instanceof SdkHttpError) opening.lost();
+    throw explain(error, transport);
+  };
+
+  return {
+    async discover(signal, wanted) {
+      const offers = client.getServerCapabilities()?.tools !== undefined;
+      const options = { signal, timeout: NO_TIMEOUT, cacheMode: "bypass" } as const;
+      const tools = offers ? (await client.listTools(undefined, options).catch(explained)).tools : [];
+      return defineEach(
+        tools.map((tool) => [tool.name, tool]),
+        define,
+        wanted,
+      );
+    },
+    async call(call) {
+      const { name, signal, progress } = call;
+      // Given the definition, the SDK neither looks for one nor sends the call a second time.
+      const toolDefinition = { name, inputSchema: call.definition.schema } as Tool;
+      const options = { signal, timeout: NO_TIMEOUT, toolDefinition, ...(progress && { onprogress: progress }) };
+      running.add(call);
+      try {
+        const { content, structuredContent, isError } = await client.callTool(
+          { name, arguments: call.arguments },
+          options,
+        );
+        const result = { content, structuredContent, isError };
+        return { result, value: dataOf(result) };
+      } catch (error) {
+        return error instanceof ProtocolError ? errorReply(error.message) : explained(error);
+      } finally {
+        running.delete(call);
+      }
+    },
+    async read(method, params, signal) {
+      return (await client.request({ method, params }, { signal, timeout: NO_TIMEOUT }).catch(explained)) as JsonObject;
+    },
+    close: () => transport.close(),
+  };
+}
+
+/**
+ * A command is offered the handshake first: some servers end, or stay silent, when a newer request comes before it.
+ * Only one that refuses the handshake is started again for the newer protocol.
+ */
+async function connect(settings: McpSettings, opening: Opening, signal: AbortSignal, running: ReadonlySet<Call>) {
+  async function attempt(mode: "legacy" | "auto") {
+    const transport = transportFor(settings, opening);
+    const client = new Client(
+      { name: "remit", version },
+      {
+        capabilities: settings.sampling ? { sampling: {} } : {},
+        versionNegotiation: { mode },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: opening.changed } },
+      },
+    );
+    if (settings.sampling) {
+      client.setRequestHandler("sampling/createMessage", async ({ params }) => {
+        // The connection is one caller's own, so any of its calls leads to the right model.
+        const [call] = running;
+        if (!call?.sample) throw new Error("Sampling is possible only during a call from a client that offers it.");
+        return (await call.sample(params)) as never;
+      });
+    }
+    const giveUp = () => void transport.close();
+    signal.addEventListener("abort", giveUp);
+    try {
+      await client.connect(transport, { signal, timeout: NO_TIMEOUT });
+      return { client, transport };
+    } catch (error) {
+      await transport.close();
+      throw explain(error, transport);
+    } finally {
+      signal.removeEventListener("abort", giveUp);
+    }
+  }
+  if (settings.url !== undefined) return attempt("auto");
+  return attempt("legacy").catch((error) => (error instanceof ProtocolError ? attempt("auto") : Promise.reject(error)));
+}
+
+function transportFor(
+  settings: McpSettings,
+  { folder, headers, secrets, warn }: Opening,
+): ChildTransport | RemoteTransport {
+  if (settings.url !== undefined) {
+    return new RemoteTransport(httpUrl(fill("url", settings.url, secrets)), headers);
+  }
+  const env = Object.entries(settings.env ?? {}).map(([name, value]) => [name, fill(name, value, secrets)]);
+  return new ChildTransport({
+    command: fill("command", settings.command ?? "", secrets),
+    args: (settings.args ?? []).map((arg) => fill("args", arg, secrets)),
+    env: Object.fromEntries(env),
+    cwd: resolve(folder, fill("cwd", settings.cwd ?? ".", secrets)),
+    log: (line) => line && warn(line),
+  });
+}
+
+/** The body of an HTTP error is not passed on: it may be a whole page. */
+function explain(error: unknown, transport: ChildTransport | RemoteTransport): unknown {
+  return (
+    transport.failure ?? (error instanceof SdkHttpError ? new Error(`it answered HTTP ${error.data.status}`) : error)
+  );
+}
+
+function define({ title, description, inputSchema, outputSchema, annotations }: Tool): Definition {
+  return { title, description, schema: inputSchema, outputSchema, annotations } as Definition;
+}
+
+function dataOf({ content, structuredContent }: CallToolResult): Json | undefined {
+  if (structuredContent !== undefined) return structuredContent as Json;
+  const [only] = content;
+  return content.length === 1 && only?.type === "text" ? parseIfJson(only.text) : undefined;
+}

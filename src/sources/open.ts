@@ -1,0 +1,59 @@
+import { formatDuration } from "../core/duration.ts";
+import { messageOf } from "../core/text.ts";
+import type { Source } from "../policy/source.ts";
+import type { Connection, Opening } from "./connection.ts";
+
+/** A first start may have to download the server. */
+const SHORTEST_DISCOVERY = 60_000;
+
+/** Each kind's libraries load here, on first use. */
+export async function openSource(source: Source, opening: Opening, signal: AbortSignal): Promise<Connection> {
+  switch (source.kind) {
+    case "mcp":
+      return (await import("./mcp/open.ts")).openMcp(source.settings, opening, signal);
+    case "openapi":
+      return (await import("./openapi/open.ts")).openOpenapi(source.settings, opening);
+    case "graphql":
+      return (await import("./graphql/open.ts")).openGraphql(source.settings, opening);
+    case "sql":
+      return (await import("./sql/open.ts")).openSql(source.settings, opening);
+  }
+}
+
+export function discoveryLimit(source: Source): number {
+  return Math.max(source.timeout, SHORTEST_DISCOVERY);
+}
+
+export class TimedOut extends Error {}
+
+/** Gives up on `work` when the time has run out or `cancel` fires, whether or not it heeds its signal. */
+export function withinLimit<T>(
+  limit: number,
+  cancel: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+) {
+  return new Promise<T>((resolve, reject) => {
+    cancel?.throwIfAborted();
+    const controller = new AbortController();
+    const stop = (reason: unknown) => {
+      release();
+      reject(reason);
+      controller.abort(reason);
+    };
+    const cancelled = () => stop(cancel?.reason);
+    const timer = setTimeout(() => stop(new TimedOut(`it gave no answer within ${formatDuration(limit)}`)), limit);
+    function release() {
+      clearTimeout(timer);
+      cancel?.removeEventListener("abort", cancelled);
+    }
+    cancel?.addEventListener("abort", cancelled);
+    work(controller.signal).then(resolve, reject).finally(release);
+  });
+}
+
+/** Why a source failed, as a clause. `fetch` keeps the telling part in the cause. */
+export function describeFailure(error: unknown): string {
+  let deepest = error;
+  while (deepest instanceof Error && deepest.cause instanceof Error) deepest = deepest.cause;
+  return (messageOf(deepest) || String((deepest as { code?: unknown }).code)).replace(/\.$/, "");
+}

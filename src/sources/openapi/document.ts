@@ -1,0 +1,56 @@
+import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { messageOf, quote } from "../../core/text.ts";
+
+const EXTERNAL_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
+const LONGEST_CHAIN = 32;
+
+/** Reads a description and the files that it refers to, which must lie on the same host or, like it, on this disk. */
+export async function loadDescription(location: URL, read: (url: URL) => Promise<string>): Promise<JsonObject> {
+  const text = await read(location);
+  const document = await parse(text);
+  if (member(document, "swagger")) throw new Error("the description is Swagger 2.0. Convert it to OpenAPI 3");
+  if (!isObject(document) || !/^3(\.|$)/.test(String(document.openapi))) {
+    throw new Error('the description is not OpenAPI 3: it has no "openapi" version');
+  }
+  if (!EXTERNAL_REFERENCE.test(text)) return document;
+
+  const { bundle } = await import("@apidevtools/json-schema-ref-parser");
+  const sibling = {
+    order: 1,
+    canRead: true,
+    read({ url }: { url: string }) {
+      const target = new URL(url, location);
+      if (target.origin !== location.origin) throw new Error(`a $ref leads to another host: ${quote(url)}`);
+      return read(target);
+    },
+  };
+  return bundle<JsonObject>(location.href, document, { resolve: { file: false, http: false, sibling } });
+}
+
+async function parse(text: string): Promise<unknown> {
+  try {
+    return /^\s*\{/.test(text) ? JSON.parse(text) : (await import("yaml")).parse(text, { merge: true });
+  } catch (error) {
+    throw new Error(`the description cannot be read: ${messageOf(error).split("\n")[0]}`);
+  }
+}
+
+export function follow(document: JsonObject, reference: string): Json {
+  let found: Json | undefined = reference.startsWith("#/") ? document : undefined;
+  for (const step of reference.split("/").slice(1)) {
+    const key = decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~");
+    found = isList(found) ? found[Number(key)] : member(found, key);
+  }
+  if (found === undefined) throw new Error(`the $ref ${quote(reference)} leads nowhere`);
+  return found;
+}
+
+/** The object that a path item, parameter or request body stands for. */
+export function resolved(document: JsonObject, node: Json | undefined): JsonObject {
+  for (let step = 0; step < LONGEST_CHAIN; step++) {
+    if (!isObject(node)) return {};
+    if (typeof node.$ref !== "string") return node;
+    node = follow(document, node.$ref);
+  }
+  throw new Error("a $ref leads back to itself");
+}
