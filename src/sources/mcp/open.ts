@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type CallToolResult, Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
 import { version } from "../../../package.json";
 import type { Json, JsonObject } from "../../core/json.ts";
