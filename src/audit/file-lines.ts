@@ -1,31 +1,28 @@
 import { readSync } from "node:fs";
 import { UserError } from "../core/user-error.ts";
+import type { LogLine } from "./source.ts";
 
 const CHUNK = 1 << 16;
 const LONGEST_LINE = 1 << 26;
 const NEWLINE = 0x0a;
 
 /** A line that is not blank, without the BOM or carriage return that an editor may have added. */
-export interface FileLine {
-  readonly text: string;
-  /** Its offset, and that of the next line. */
-  readonly start: number;
+export interface FileLine extends LogLine {
+  /** The offset of the next line. Its own is its `position`. */
   readonly end: number;
-  /** False for a last line that has no newline yet. */
-  readonly ended: boolean;
 }
 
 export function* linesForward(file: number, from: number): Generator<FileLine> {
-  for (let offset = from, length = CHUNK; ; ) {
+  for (let offset = from, length = CHUNK, number = 0; ; ) {
     const bytes = read(file, offset, length);
     let start = 0;
     for (let stop = bytes.indexOf(NEWLINE); stop >= 0; stop = bytes.indexOf(NEWLINE, start)) {
-      const line = lineOf(bytes, offset, start, stop + 1);
+      const line = lineOf(bytes, offset, start, stop + 1, ++number);
       if (line.text) yield line;
       start = stop + 1;
     }
     if (bytes.length < length) {
-      const line = lineOf(bytes, offset, start, bytes.length);
+      const line = lineOf(bytes, offset, start, bytes.length, ++number);
       if (line.text) yield line;
       return;
     }
@@ -57,7 +54,7 @@ function read(file: number, offset: number, length: number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, length, offset));
 }
 
-function lineOf(bytes: Buffer, offset: number, start: number, end: number): FileLine {
+function lineOf(bytes: Buffer, offset: number, start: number, end: number, number?: number): FileLine {
   const text = bytes.toString("utf8", start, end).trim();
-  return { text, start: offset + start, end: offset + end, ended: bytes[end - 1] === NEWLINE };
+  return { text, number, position: offset + start, end: offset + end, ended: bytes[end - 1] === NEWLINE };
 }

@@ -105,9 +105,9 @@ export class FileLog implements AuditSink {
 function mendTail(file: number, size: number): Head {
   let head = emptyHead(1);
   let mend = () => {};
-  for (const { text, start, ended } of linesBackward(file, size)) {
+  for (const { text, position, ended } of linesBackward(file, size)) {
     if (!ended && isTorn(text)) {
-      mend = () => ftruncateSync(file, start);
+      mend = () => ftruncateSync(file, position);
       continue;
     }
     const record = parseRecord(text);
