@@ -51,5 +51,6 @@ export function buildBinary(platform, output) {
   rmSync(output, { force: true });
   node("--build-sea", "sea.json");
   rmSync(stage, { recursive: true });
-  if (platform.startsWith("darwin") && process.platform === "darwin") execFileSync("codesign", ["--sign", "-", output]);
+  if (platform.startsWith("darwin") && process.platform === "darwin")
+    execFileSync("codesign", ["--force", "--sign", "-", output]);
 }

@@ -8,6 +8,7 @@ import { inject } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const REMIT = join(ROOT, "dist/remit.cjs");
+const [PROGRAM, ...FIRST_ARGS] = process.env.TEST_BINARY ? [join(ROOT, "dist/remit")] : [process.execPath, REMIT];
 
 export interface Options {
   /** Defaults to the checkout. */
@@ -40,7 +41,7 @@ export function scratchEnv(extra: Options["env"] = {}): NodeJS.ProcessEnv {
 
 /** Runs the built command to its end. */
 export function remit(args: string[], { input = "", cwd = ROOT, env }: Options & { input?: string | Uint8Array } = {}) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [REMIT, ...args], {
+  const { status, stdout, stderr } = spawnSync(PROGRAM, [...FIRST_ARGS, ...args], {
     input,
     cwd,
     env: scratchEnv(env),
@@ -53,7 +54,7 @@ export function remit(args: string[], { input = "", cwd = ROOT, env }: Options &
 
 /** Starts the built command and leaves it running. End it with `close` or `kill`. */
 export function startRemit(args: string[], { cwd = ROOT, env }: Options = {}) {
-  const child = spawn(process.execPath, [REMIT, ...args], { cwd, env: scratchEnv(env) });
+  const child = spawn(PROGRAM, [...FIRST_ARGS, ...args], { cwd, env: scratchEnv(env) });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text) => {
