@@ -1,0 +1,129 @@
+import type { Statement } from "../core/approval/action.ts";
+import type { PendingRecord } from "../core/approval/pending.ts";
+import { type ListedAction, listedAction, type Submission, submitAnswer } from "../core/approval/submit.ts";
+import { randomHex } from "../core/crypto.ts";
+import { decide, decideWithoutState } from "../core/decide.ts";
+import type { Disk } from "../core/disk.ts";
+import type { Policy } from "../core/policy.ts";
+import type { Reply, ReplyTo } from "../core/reply.ts";
+import type { Request } from "../core/request.ts";
+import type { Facts } from "../core/state.ts";
+import type { Step } from "../core/step.ts";
+import type { Trace, TraceEntry } from "../core/trace.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { readOnly } from "./read-only.ts";
+import { realDisk } from "./real-disk.ts";
+
+export interface GateOptions {
+  readonly disk?: Disk | undefined;
+  /** More files that no path or shell scope may reach, beside the policy's and the store's. Absolute. */
+  readonly ownFiles?: readonly string[] | undefined;
+  /** Hears why the store failed. The reply only says `state_unavailable`. */
+  readonly onStoreError?: ((error: unknown) => void) | undefined;
+  /** Hears each check of each request. A store that runs a transaction again repeats them. */
+  readonly trace?: Trace | undefined;
+}
+
+export interface Preview<R extends Request> {
+  readonly reply: ReplyTo<R>;
+  readonly trace: readonly TraceEntry[];
+}
+
+/** The one way to a verdict. It feeds the core from the store, and commits what follows before anyone sees a reply. */
+export class Gate {
+  readonly policy: Policy;
+  readonly store: Store;
+  readonly #options: GateOptions;
+  readonly #ownFiles: readonly string[];
+  readonly #newId = idMaker();
+
+  constructor(policy: Policy, store: Store, options: GateOptions = {}) {
+    this.policy = policy;
+    this.store = store;
+    this.#options = options;
+    this.#ownFiles = Object.freeze([...policy.files, ...store.files, ...(options.ownFiles ?? [])]);
+  }
+
+  /** Never throws or rejects. It gives a promise only where the store does. */
+  answer<R extends Request>(request: R): ReplyTo<R> | Promise<ReplyTo<R>> {
+    return this.#transact(
+      (transaction) => this.#commit(transaction, decide, request),
+      () => decideWithoutState(this.policy, request),
+    ) as ReplyTo<R> | Promise<ReplyTo<R>>;
+  }
+
+  /** Answers requests in order, with one commit for all. */
+  answerAll(requests: readonly Request[]): Reply[] | Promise<Reply[]> {
+    return this.#transact(
+      (transaction) => requests.map((request) => this.#commit(transaction, decide, request)),
+      () => requests.map((request) => decideWithoutState(this.policy, request)),
+    );
+  }
+
+  /** What `answer` would say now, and why. Nothing is spent, opened or logged, so ids in the reply mean nothing. */
+  async preview<R extends Request>(request: R): Promise<Preview<R>> {
+    return (await this.#transact<Preview<Request>>(
+      (transaction) => {
+        const trace: TraceEntry[] = [];
+        return { reply: decide(this.#step(readOnly(transaction), false, (entry) => trace.push(entry)), request), trace };
+      },
+      () => ({ reply: decideWithoutState(this.policy, request), trace: [] }),
+    )) as Preview<R>;
+  }
+
+  /** Stores an approver's token for a pending action. Rejects if the store fails. */
+  async submit(statement: Statement, token: string): Promise<Submission> {
+    return this.store.transact((transaction) =>
+      this.#commit(transaction, (step) => submitAnswer(step, statement, token), undefined),
+    );
+  }
+
+  /** The unexpired actions in a shared store, soonest to expire first. Rejects if the store fails. */
+  async pendingActions(): Promise<ListedAction[]> {
+    const records = [...(await this.store.scan("pending")), ...(await this.store.scan("answered"))] as PendingRecord[];
+    const byId = new Map(records.sort((a, b) => a.expires - b.expires).map((record) => [record.id, record]));
+    return [...byId.values()].flatMap((record) => listedAction(this.policy, record) ?? []);
+  }
+
+  close(): Promise<void> {
+    return this.store.close();
+  }
+
+  #transact<T>(work: (transaction: Transaction) => T, withoutState: () => T): T | Promise<T> {
+    try {
+      const result = this.store.transact(work);
+      return result instanceof Promise ? result.catch((error) => this.#failed(error, withoutState)) : result;
+    } catch (error) {
+      return this.#failed(error, withoutState);
+    }
+  }
+
+  #failed<T>(error: unknown, withoutState: () => T): T {
+    this.#options.onStoreError?.(error);
+    return withoutState();
+  }
+
+  #commit<Input, T>(transaction: Transaction, work: (step: Step, input: Input) => T, input: Input): T {
+    const step = this.#step(transaction, this.store.logs, this.#options.trace);
+    const result = work(step, input);
+    for (const effect of step.effects) transaction.apply(effect);
+    if (step.events !== undefined) for (const event of step.events) transaction.record(event);
+    return result;
+  }
+
+  #step(facts: Facts, logs: boolean, trace: Trace | undefined): Step {
+    const disk = this.#options.disk ?? realDisk;
+    const events = logs ? [] : undefined;
+    return { policy: this.policy, facts, disk, ownFiles: this.#ownFiles, effects: [], events, trace, newId: this.#newId };
+  }
+}
+
+/** Ids that are short enough to type: 64 random bits for the gate, and a count. */
+function idMaker(): () => string {
+  let prefix: string | undefined;
+  let count = 0;
+  return () => {
+    prefix ??= randomHex(8);
+    return `${prefix}-${++count}`;
+  };
+}

@@ -1,0 +1,131 @@
+import type { Node, ParseError } from "jsonc-parser";
+import { type Json, setMember } from "../core/json.ts";
+import { once } from "../core/once.ts";
+import { quote } from "../core/text.ts";
+import { isPlainlySound } from "../wire/json.ts";
+import { numberProblem } from "../wire/json-scan.ts";
+import type { Problem } from "./problem.ts";
+
+export const loadJsonc = once(() => require("jsonc-parser") as typeof import("jsonc-parser"));
+
+/** A problem, and the stretch of the text that it is about. */
+export interface PlacedProblem extends Problem {
+  readonly start: number;
+  readonly length: number;
+}
+
+const MAX_NESTING = 256;
+
+const SYNTAX_MESSAGES: Record<string, string> = {
+  InvalidSymbol: "this is not JSON: names and text need straight double quotes",
+  InvalidNumberFormat: "this is not a number",
+  PropertyNameExpected: "expected a key in double quotes",
+  ValueExpected: "expected a value",
+  ColonExpected: "expected a colon",
+  CommaExpected: "expected a comma before this",
+  CloseBraceExpected: "expected a closing }",
+  CloseBracketExpected: "expected a closing ]",
+  EndOfFileExpected: "expected the end of the file",
+  UnexpectedEndOfComment: "this comment is not closed",
+  UnexpectedEndOfString: "this string is not closed",
+  InvalidEscapeCharacter: "this string has an unknown escape: write a backslash as \\\\",
+};
+
+/** Reads JSON with comments and trailing commas. `value` is undefined if the syntax is broken. */
+export function parseJsonc(text: string): { value: Json | undefined; problems: PlacedProblem[] } {
+  const plain = parsePlain(text);
+  if (plain !== undefined) return { value: plain, problems: [] };
+  const { tree, problems } = parseTree(text);
+  return { value: tree && problems.length === 0 ? valueOf(tree, text, 0, problems) : undefined, problems };
+}
+
+/** The native parser is many times faster, which shows at start-up. It serves wherever there is nothing to point at. */
+function parsePlain(text: string): Json | undefined {
+  if (/__proto__|\\u00[567]/.test(text)) return undefined;
+  try {
+    const value = JSON.parse(text);
+    return isPlainlySound(text, value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function parseTree(text: string): { tree: Node | undefined; problems: PlacedProblem[] } {
+  const { parseTree, printParseErrorCode } = loadJsonc();
+  const errors: ParseError[] = [];
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(text, errors, { allowTrailingComma: true });
+  } catch {
+    return { tree, problems: [{ place: [], start: 0, length: 1, message: "the file is nested too deeply" }] };
+  }
+  // What follows a syntax error on its line is mostly an echo of it.
+  const firsts = errors.filter(({ offset }, i) => i === 0 || text.slice(errors[i - 1]?.offset, offset).includes("\n"));
+  const problems = firsts.map(({ error, offset, length }) => {
+    const message = SYNTAX_MESSAGES[printParseErrorCode(error)] ?? "this has a character that JSON does not allow here";
+    return { place: [], start: offset, length, message: text.trim() === "" ? "the file is empty" : message };
+  });
+  return { tree, problems };
+}
+
+function valueOf(node: Node, text: string, depth: number, problems: PlacedProblem[]): Json {
+  const report = ({ offset, length }: Node, message: string, help?: string) =>
+    problems.push({ place: [], start: offset, length, message, help });
+  if (depth > MAX_NESTING) {
+    report(node, `this is nested more than ${MAX_NESTING} levels deep`);
+    return null;
+  }
+  if (node.type === "array") return (node.children ?? []).map((item) => valueOf(item, text, depth + 1, problems));
+  if (node.type !== "object") {
+    // A schema's bound, such as the largest 64-bit integer, may be rounded harmlessly.
+    const isBound = /^(exclusive)?M(ax|in)imum$/i.test(String(node.parent?.children?.[0]?.value));
+    const problem = node.type === "number" && numberProblem(text.slice(node.offset, node.offset + node.length));
+    if (problem && !(isBound && Number.isFinite(node.value))) report(node, "this number cannot be held exactly");
+    return node.value;
+  }
+  const members = {};
+  for (const [key, value] of (node.children ?? []).map(({ children }) => children as [Node, Node])) {
+    if (key.value === "__proto__") report(key, '"__proto__" cannot be a key');
+    else if (Object.hasOwn(members, key.value)) report(key, `the key ${quote(key.value)} is repeated`, "Keep one of them.");
+    else setMember(members, key.value, valueOf(value, text, depth + 1, problems));
+  }
+  return members;
+}
+
+/** Finds each problem's place in the text. One about a missing key points at the nearest thing that is there. */
+export function placeProblems<P extends Problem>(text: string, problems: readonly P[]): (P & PlacedProblem)[] {
+  if (problems.length === 0) return [];
+  const { tree } = parseTree(text);
+  const childOf = childFinder();
+  return problems.map((problem) => {
+    let node = tree;
+    let isExact = true;
+    for (const part of problem.place) {
+      const child: Node | undefined = isExact && node ? childOf(node, part) : undefined;
+      isExact = child !== undefined;
+      node = child ?? node;
+    }
+    const key = node?.parent?.type === "property" ? node.parent.children?.[0] : undefined;
+    const { offset = 0, length = 1 } = (problem.atKey || !isExact ? key : undefined) ?? node ?? {};
+    const skipped = isExact && problem.offset !== undefined ? writtenLength(text, offset + 1, problem.offset) + 1 : 0;
+    return { ...problem, start: offset + skipped, length: Math.max(1, length - skipped - Number(skipped > 0)) };
+  });
+}
+
+/** Indexes each object's keys once, since a policy may have thousands of tools and a problem in each. */
+function childFinder(): (node: Node, part: string | number) => Node | undefined {
+  const indexes = new Map<Node, Map<unknown, Node | undefined>>();
+  return (node, part) => {
+    if (node.type === "array") return node.children?.[Number(part)];
+    const index = indexes.get(node) ?? new Map(node.children?.map(({ children }) => [children?.[0]?.value, children?.[1]]));
+    indexes.set(node, index);
+    return index.get(part);
+  };
+}
+
+/** How long the first `characters` of a JSON string are as written, with their escapes. */
+function writtenLength(text: string, start: number, characters: number): number {
+  let end = start;
+  for (let count = 0; count < characters; count++) end += text[end] !== "\\" ? 1 : text[end + 1] === "u" ? 6 : 2;
+  return end - start;
+}

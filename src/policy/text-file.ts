@@ -1,0 +1,26 @@
+import { readFileSync, statSync } from "node:fs";
+import { messageOf } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
+
+const MAX_BYTES = 64 * 1024 * 1024;
+
+/** A file that a user named, as text without its byte order mark. `what` says what it is, for messages. */
+export function readTextFile(path: string, what: string): string {
+  try {
+    if (statSync(path).size > MAX_BYTES) throw new Error("it is larger than 64 MiB");
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw new UserError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`, { cause: error });
+  }
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission denied",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
+};
+
+export function causeOf(error: unknown): string {
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+}
