@@ -1,1 +1,62 @@
-export {};
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { UserError } from "../core/user-error.ts";
+import { addSharedOptions, examples } from "./options.ts";
+import { ClosedPipe, isTerminal, warn, write } from "./output.ts";
+
+/** Each file adds its description, options and action to the command that it is given. */
+type CommandFile = () => Promise<{ define(command: Command): void }>;
+
+const COMMANDS: Record<string, CommandFile> = {
+  decide: () => import("./decide.ts"),
+  tools: () => import("./tools.ts"),
+};
+
+const BAD_USAGE = 2;
+
+async function main(given: readonly string[]): Promise<void> {
+  const words = commandFirst(given);
+  const program = new Command("remit")
+    .description("The policy gate between an AI agent and its tools. On a pipe, `remit` alone is `remit decide`.")
+    .version(version)
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => write(text), writeErr: (text) => warn(text.trimEnd()) })
+    .addHelpText("after", examples("remit init", "remit < fixtures/requests.ndjson", "remit verify"));
+  // Only help, and a misspelt command, need every file.
+  const [first = ""] = words;
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    if (name !== first && Object.hasOwn(COMMANDS, first)) continue;
+    const command = program.command(name);
+    (await load()).define(command);
+    addSharedOptions(command);
+  }
+  await program.parseAsync(words, { from: "user" });
+}
+
+/** Lets shared options stand before the command, and takes no command at all for `decide`. */
+function commandFirst(words: readonly string[]): string[] {
+  let index = 0;
+  while (/^--(policy|state)(=|$)/.test(words[index] ?? "")) index += words[index]?.includes("=") ? 1 : 2;
+  const next = words[index];
+  if (next !== undefined && !next.startsWith("-")) return [next, ...words.toSpliced(index, 1)];
+  if (next !== undefined && /^(-h|--help|-V|--version)$/.test(next)) return [next];
+  return words.length === 0 && isTerminal(0) ? ["--help"] : ["decide", ...words];
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof ClosedPipe) return Number(process.exitCode ?? 0);
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  // A system error, such as a folder that cannot be written, says all there is to say. Anything else is a bug.
+  const isPlain = error instanceof UserError || (error instanceof Error && "syscall" in error);
+  warn(isPlain ? error.message : `Remit failed unexpectedly. Please report this:\n${(error as Error)?.stack ?? error}`);
+  return BAD_USAGE;
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  let code = BAD_USAGE;
+  try {
+    code = exitCodeFor(error);
+  } finally {
+    process.exit(code);
+  }
+});

@@ -1,4 +1,4 @@
-import { closest, distance } from "fastest-levenshtein";
+export { suggest } from "../core/suggest.ts";
 
 /** The keys and indexes that lead to a value in a JSON document. */
 export type Place = readonly (string | number)[];
@@ -13,16 +13,4 @@ export interface Problem {
   readonly atKey?: boolean;
   /** Point at this many characters into a string value, such as a CEL expression. */
   readonly offset?: number | undefined;
-}
-
-const LISTED_NAMES = 12;
-
-/** Advice for a name that is not among `known`. */
-export function suggest(name: string, known: Iterable<string>): string | undefined {
-  const names = [...known];
-  if (names.length === 0) return undefined;
-  const nearest = closest(name, names);
-  const isNear = distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
-  if (isNear) return `Did you mean ${JSON.stringify(nearest)}?`;
-  return names.length <= LISTED_NAMES ? `Choose from: ${names.join(", ")}.` : undefined;
 }

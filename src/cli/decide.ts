@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import type { Caller } from "../core/request.ts";
+import { UserError } from "../core/user-error.ts";
+import { Gate } from "../gate/gate.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { isPostgres, openStore } from "../store/open.ts";
+import { servePipe } from "../surfaces/pipe.ts";
+import { MAX_LINE_BYTES } from "../wire/limits.ts";
+import { blockingInput } from "./input.ts";
+import { callerOption, examples, namedState, parseCount, policyFile, type SharedOptions } from "./options.ts";
+import { write } from "./output.ts";
+import { storeErrorReporter } from "./store-errors.ts";
+
+interface Options extends SharedOptions {
+  readonly caller?: Caller;
+  readonly maxLine: number;
+  readonly audit?: string;
+}
+
+const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Say where to keep that:
+  --state remit.db   in a SQLite file, which outlives this process and can be shared
+  --state memory     in this process only, if it serves the whole of each run`;
+
+export function define(command: Command): void {
+  command
+    .description("answer each JSON line on standard input with a decision")
+    .addOption(callerOption("fix the caller for every line"))
+    .option("--max-line <bytes>", "refuse longer lines", parseCount, MAX_LINE_BYTES)
+    .option("--audit <file>", "append the hash-chained log to this file")
+    .addHelpText(
+      "after",
+      examples(
+        `echo '{"tool":"read_status","arguments":{"service":"api"}}' | remit decide`,
+        `remit decide --state remit.db --caller '{"id":"agent-7"}' < fixtures/requests.ndjson`,
+      ),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const { policy } = loadPolicy(policyFile(options));
+  const state = namedState(options) ?? (policy.needsState ? undefined : "memory");
+  if (state === undefined) throw new UserError(NEEDS_STATE);
+  const store = await openStore(state, { auditFile: options.audit });
+  const gate = new Gate(policy, store, { onStoreError: storeErrorReporter() });
+  try {
+    // A database connection needs the event loop while the pipe is idle.
+    const input = isPostgres(state) ? process.stdin : blockingInput();
+    await servePipe(gate, { input, write, maxLine: options.maxLine, caller: options.caller });
+  } finally {
+    await gate.close();
+  }
+}

@@ -1,0 +1,63 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { deepFreeze } from "../core/json.ts";
+import type { Caller } from "../core/request.ts";
+import { Gate, type GateOptions } from "../gate/gate.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { defaultStatePath, openStore } from "../store/open.ts";
+import type { StoreOptions } from "../store/store.ts";
+import { readCaller } from "../wire/caller.ts";
+import { copyJson } from "../wire/copy.ts";
+import { readJson } from "../wire/json.ts";
+import { Unreadable } from "../wire/limits.ts";
+
+/** The options that every command takes. */
+export interface SharedOptions {
+  readonly policy?: string | undefined;
+  readonly state?: string | undefined;
+}
+
+export function addSharedOptions(command: Command): void {
+  command
+    .option("--policy <file>", "the policy (default: $REMIT_POLICY, then ./policy.json)")
+    .option("--state <where>", "memory, a SQLite path or a postgres:// URL (default: $REMIT_STATE)");
+}
+
+export function policyFile({ policy }: SharedOptions): string {
+  return policy ?? (process.env.REMIT_POLICY || "policy.json");
+}
+
+/** The state that the user named, if they did. */
+export function namedState({ state }: SharedOptions): string | undefined {
+  return state ?? (process.env.REMIT_STATE || undefined);
+}
+
+/** Opens a gate on the named state, or else on the SQLite file that commands share. */
+export async function openGate(options: SharedOptions, more: StoreOptions & GateOptions = {}): Promise<Gate> {
+  const { policy } = loadPolicy(policyFile(options));
+  return new Gate(policy, await openStore(namedState(options) ?? defaultStatePath(), more), more);
+}
+
+export function callerOption(description: string): Option {
+  return new Option("--caller <json>", description).argParser(parseCaller);
+}
+
+export function parseCaller(text: string): Caller {
+  try {
+    const value = readJson(text);
+    if (value instanceof Unreadable) throw value;
+    return deepFreeze(readCaller(value, copyJson));
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    throw new InvalidArgumentError(`${error.problem} Write it like '{"id":"ana","roles":["support"]}'.`);
+  }
+}
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("It must be a whole number from 1 to 999999999.");
+  return Number(text);
+}
+
+/** Adds examples to a command's `--help`. */
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

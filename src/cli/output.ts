@@ -1,0 +1,53 @@
+import { fstatSync, writeSync } from "node:fs";
+import type { ChalkInstance } from "chalk";
+import { visible } from "../core/text.ts";
+
+const STDOUT = 1;
+const STDERR = 2;
+
+/** The reader has gone. That is how a pipeline such as `remit audit | head` ends, so it is not reported. */
+export class ClosedPipe extends Error {}
+
+/** Runs a blocking read or write. Another process may have left the descriptor non-blocking, so that is waited out. */
+export function blocking(transfer: () => number): number {
+  for (let pause = 0.05; ; pause = Math.min(pause * 1.5, 20)) {
+    try {
+      return transfer();
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "EPIPE" || code === "ECONNRESET") throw new ClosedPipe();
+      if (code === "EOF") return 0;
+      if (code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+}
+
+/** Returns once the reader has taken it all, which is the backpressure. */
+export function write(text: string, descriptor = STDOUT): void {
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) done += blocking(() => writeSync(descriptor, bytes, done));
+}
+
+export function print(line = ""): void {
+  write(`${line}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2).split("\n").map(visible).join("\n"));
+}
+
+export function warn(line: string): void {
+  write(`${line}\n`, STDERR);
+}
+
+export function isTerminal(descriptor: 0 | 1 | 2): boolean {
+  // `node:tty` loads the network stack, and a terminal is always a character device.
+  return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
+}
+
+/** Colours for standard output, or for standard error. They are off on a pipe and under `NO_COLOR`. */
+export async function colours(stream: "stdout" | "stderr" = "stdout"): Promise<ChalkInstance> {
+  const { Chalk, default: chalk, chalkStderr } = await import("chalk");
+  return process.env.NO_COLOR ? new Chalk({ level: 0 }) : stream === "stdout" ? chalk : chalkStderr;
+}

@@ -1,0 +1,13 @@
+import { closest, distance } from "fastest-levenshtein";
+
+const LISTED_NAMES = 12;
+
+/** Advice for a name that is not among `known`. */
+export function suggest(name: string, known: Iterable<string>): string | undefined {
+  const names = [...known];
+  if (names.length === 0) return undefined;
+  const nearest = closest(name, names);
+  const isNear = distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
+  if (isNear) return `Did you mean ${JSON.stringify(nearest)}?`;
+  return names.length <= LISTED_NAMES ? `Choose from: ${names.join(", ")}.` : undefined;
+}

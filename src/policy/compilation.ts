@@ -1,0 +1,26 @@
+import { compileExpression } from "./cel/compile.ts";
+import type { PolicyDocument } from "./shape.ts";
+import type { Schema } from "./validate/context.ts";
+
+/** What the parts of one valid policy share while they are compiled. */
+export class Compilation {
+  readonly document: PolicyDocument;
+  /** Where relative roots start. */
+  readonly folder: string;
+  readonly schemaOf: (tool: string) => Schema;
+  /** Set by any part whose verdict depends on what happened earlier in the run. */
+  readsRun = false;
+
+  constructor(document: PolicyDocument, folder: string, schemaOf: (tool: string) => Schema) {
+    this.document = document;
+    this.folder = folder;
+    this.schemaOf = schemaOf;
+  }
+
+  expression(...use: Parameters<typeof compileExpression>) {
+    const compiled = compileExpression(...use);
+    if ("problem" in compiled) throw new Error(compiled.problem.message);
+    if (compiled.references.some(({ root, path }) => root === "run" && path[0] !== "id")) this.readsRun = true;
+    return compiled;
+  }
+}

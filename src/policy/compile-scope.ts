@@ -1,0 +1,31 @@
+import type { Json } from "../core/json.ts";
+import { allOf, anyOf } from "../core/scopes/combine.ts";
+import { emailScope } from "../core/scopes/email.ts";
+import { inExpressionScope, inListScope } from "../core/scopes/in.ts";
+import { pathScope } from "../core/scopes/path.ts";
+import type { ScopeCheck } from "../core/scopes/scope.ts";
+import { urlScope } from "../core/scopes/url.ts";
+import type { Compilation } from "./compilation.ts";
+import { SCOPE_KINDS, type ScopeKinds } from "./scope-shape.ts";
+
+type Makers = { [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck };
+
+const notYet = () => {
+  throw new Error("This scope kind is not wired in.");
+};
+
+const MAKERS: Makers = {
+  in: (spec, within) =>
+    typeof spec === "string" ? inExpressionScope(spec, within.expression(spec, "list").evaluate) : inListScope(spec as Json[]),
+  path: (spec, { folder }) => pathScope(spec, folder),
+  url: urlScope,
+  email: emailScope,
+  shell: notYet,
+  from: notYet,
+  links: notYet,
+  anyOf: (specs, within) => anyOf(specs.map((spec) => compileScope(spec, within))),
+};
+
+export function compileScope(scope: ScopeKinds, within: Compilation): ScopeCheck {
+  return allOf(SCOPE_KINDS.flatMap((kind) => (scope[kind] === undefined ? [] : MAKERS[kind](scope[kind] as never, within))));
+}

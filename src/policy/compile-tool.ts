@@ -1,0 +1,94 @@
+import { parseDuration } from "../core/duration.ts";
+import { deepFreeze } from "../core/json.ts";
+import { once } from "../core/once.ts";
+import type { Budget, Grant, Outcome, Requirement, Rule, Tool } from "../core/policy.ts";
+import { parseResultPath } from "../core/result/path.ts";
+import { classOf, mutates } from "./classes.ts";
+import type { Compilation } from "./compilation.ts";
+import { compileScope } from "./compile-scope.ts";
+import { listedSchema } from "./schema/arguments.ts";
+import { argumentValidator } from "./schema/validator.ts";
+import type { ApprovalDocument, ToolDocument } from "./shape.ts";
+import { argumentPath } from "./validate/context.ts";
+
+/** What other parts of the policy say about a tool. */
+export interface Attachments {
+  readonly grants: readonly Grant[];
+  readonly rules: readonly Rule[];
+  readonly budgets: readonly Budget[];
+  readonly verifies: boolean;
+}
+
+export function compileTool(within: Compilation, name: string, tool: ToolDocument, attached: Attachments): Tool {
+  const { document } = within;
+  const schema = within.schemaOf(name);
+  const toolClass = classOf(document, tool);
+  const pathOf = (argument: string) => argumentPath(schema, argument);
+  const secret = (tool.secret ?? []).map(pathOf);
+  const pins = byKey(tool.pins).map(([argument, from]) => ({ argument, from: from.split(".").slice(1) }));
+  const scopes = byKey(tool.scope).map(([argument, scope]) => ({
+    argument,
+    path: pathOf(argument),
+    optional: scope.optional === true,
+    otherwise: scope.else ?? "deny",
+    secret: secret.some((path) => overlaps(path, pathOf(argument))),
+    check: compileScope(scope, within),
+  }));
+  const pinned = pins.map(({ argument }) => argument);
+  const needsIdentity = tool.identity || (tool.source !== undefined && document.sources?.[tool.source]?.identity);
+  const { cost, labels = [] } = tool;
+  if (labels.length > 0) within.readsRun = true;
+  return Object.freeze({
+    name,
+    class: tool.class,
+    decision: toolClass?.decision ?? "never",
+    mutates: mutates(document, tool),
+    description: tool.description,
+    grants: attached.grants,
+    needs: [...(needsIdentity ? [["id"]] : []), ...pins.map(({ from }) => from)],
+    pins,
+    guarded: [...pinned.map((argument) => [argument]), ...scopes.map(({ path }) => path)],
+    scopes,
+    rules: attached.rules,
+    budgets: attached.budgets,
+    approval: compileApproval(tool.approval ?? toolClass?.approval ?? document.approval),
+    cost: typeof cost === "string" ? within.expression(cost, "number").evaluate : cost ? () => cost : undefined,
+    target: (tool.target ?? []).map(pathOf),
+    secret,
+    labels,
+    returns: tool.returns?.map(parseResultPath).filter((path) => path !== undefined),
+    outcome: tool.outcome && compileOutcome(within, tool.outcome),
+    verifies: attached.verifies,
+    validate: argumentValidator(schema),
+    listedSchema: once(() => deepFreeze(listedSchema(schema, pinned))),
+  });
+}
+
+/** Frozen, since replies hand it out. */
+export function compileApproval(approval: ApprovalDocument | undefined): Requirement | undefined {
+  if (approval === undefined) return undefined;
+  const { by, quorum = 1, excludeCaller = false, ttl = "10m" } = approval;
+  return Object.freeze({ by, quorum, excludeCaller, ttl: parseDuration(ttl) });
+}
+
+function compileOutcome(within: Compilation, outcome: NonNullable<ToolDocument["outcome"]>): Outcome {
+  const { evaluate, references } = within.expression(outcome.expect, "boolean", true);
+  const reads = references.filter(({ root }) => root === "args").map(({ path }) => path[0]);
+  return {
+    tool: outcome.tool,
+    arguments: byKey(outcome.arguments).map(([name, source]) => [name, within.expression(source, "any").evaluate]),
+    expect: evaluate,
+    reads: reads.every((name) => name !== undefined) ? reads : "all",
+    within: parseDuration(outcome.within ?? "0s"),
+  };
+}
+
+/** Whether one path is the other, or leads into it. */
+function overlaps(a: readonly string[], b: readonly string[]): boolean {
+  return a.every((name, index) => index >= b.length || name === b[index]);
+}
+
+/** Entries in an order that the file's layout does not affect. */
+export function byKey<Value>(record: Readonly<Record<string, Value>> = {}): [string, Value][] {
+  return Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
+}

@@ -1,0 +1,38 @@
+import { dirname, resolve } from "node:path";
+import { deepFreeze, type Json, memberAt } from "../core/json.ts";
+import type { Policy } from "../core/policy.ts";
+import { Compilation } from "./compilation.ts";
+import { compilePolicy } from "./compile.ts";
+import { diagnose, PolicyError } from "./diagnostics.ts";
+import { parseJsonc, placeProblems } from "./jsonc.ts";
+import type { PolicyDocument } from "./shape.ts";
+import { readTextFile } from "./text-file.ts";
+import type { Schema } from "./validate/context.ts";
+import { policyProblems } from "./validate/document.ts";
+
+export interface LoadedPolicy {
+  /** As the user named it. */
+  readonly file: string;
+  readonly text: string;
+  /** What the file says, checked and frozen. */
+  readonly document: PolicyDocument;
+  readonly policy: Policy;
+  schemaOf(tool: string): Schema;
+}
+
+/** Throws a `PolicyError` with every problem at once, or a `UserError` if the file cannot be read. */
+export function loadPolicy(file: string): LoadedPolicy {
+  return policyFromText(readTextFile(file, "policy"), file);
+}
+
+/** `file` is where the text lives or would live: messages name it, and relative roots start at its folder. */
+export function policyFromText(text: string, file: string): LoadedPolicy {
+  const { value, problems } = parseJsonc(text);
+  const schemaOf = (tool: string) => memberAt(value, ["tools", tool, "schema"]) as Schema;
+  const found = value === undefined ? [] : placeProblems(text, policyProblems(value, schemaOf));
+  if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, text, [...problems, ...found]));
+  const document = deepFreeze(value as Json) as unknown as PolicyDocument;
+  const path = resolve(file);
+  const policy = compilePolicy(new Compilation(document, dirname(path), schemaOf), [path]);
+  return { file, text, document, policy, schemaOf };
+}

@@ -1,0 +1,28 @@
+import { domainEntryProblem } from "../../core/scopes/email.ts";
+import { globProblem, rootProblem } from "../../core/scopes/path.ts";
+import { hostEntryProblem, schemeProblem } from "../../core/scopes/url.ts";
+import type { Place } from "../problem.ts";
+import { type PathSpec, SCOPE_KINDS, type ScopeKinds } from "../scope-shape.ts";
+import { checkEntries, type Validation } from "./context.ts";
+import { checkExpression } from "./expressions.ts";
+
+export function checkScope(validation: Validation, place: Place, tool: string, scope: ScopeKinds): void {
+  if (SCOPE_KINDS.every((kind) => scope[kind] === undefined)) {
+    validation.report({ place, message: "this scope bounds nothing", help: `Give it one of: ${SCOPE_KINDS.join(", ")}.` });
+  }
+  if (typeof scope.in === "string") checkExpression(validation, [...place, "in"], scope.in, { gives: "list", tools: [tool] });
+  checkPath(validation, [...place, "path"], scope.path);
+  checkEntries(validation, [...place, "url", "hosts"], scope.url?.hosts, hostEntryProblem);
+  checkEntries(validation, [...place, "url", "schemes"], scope.url?.schemes, schemeProblem);
+  checkEntries(validation, [...place, "email", "domains"], scope.email?.domains, domainEntryProblem);
+  checkPath(validation, [...place, "shell", "paths"], scope.shell?.paths);
+  if (scope.links !== undefined) checkScope(validation, [...place, "links"], tool, scope.links);
+  scope.anyOf?.forEach((inner, index) => {
+    checkScope(validation, [...place, "anyOf", index], tool, inner);
+  });
+}
+
+function checkPath(validation: Validation, place: Place, spec: PathSpec | undefined): void {
+  checkEntries(validation, [...place, "under"], spec?.under, rootProblem);
+  checkEntries(validation, [...place, "except"], spec?.except, globProblem);
+}

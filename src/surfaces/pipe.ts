@@ -1,0 +1,30 @@
+import type { Caller } from "../core/request.ts";
+import type { Gate } from "../gate/gate.ts";
+import { type Line, LineSplitter } from "../wire/lines.ts";
+import { replyLines } from "../wire/reply.ts";
+import { requestFromLine } from "../wire/request.ts";
+
+export interface Pipe {
+  readonly input: Iterable<Buffer> | AsyncIterable<Buffer>;
+  /** Must not return before the reader has room, so that a slow reader slows the input. */
+  write(text: string): void;
+  readonly maxLine: number;
+  readonly caller?: Caller | undefined;
+}
+
+// A chunk of tiny lines, each asking for every tool, would otherwise make one enormous batch of replies.
+const LINES_PER_COMMIT = 512;
+
+/** Answers each line of the input with one line. Lines that arrived together share one commit. */
+export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
+  const splitter = new LineSplitter(pipe.maxLine);
+  for await (const chunk of pipe.input) await answerLines(gate, pipe, splitter.push(chunk));
+  await answerLines(gate, pipe, splitter.end());
+}
+
+async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
+  for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
+    const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
+    pipe.write(replyLines(await gate.answerAll(requests)));
+  }
+}
