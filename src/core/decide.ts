@@ -14,7 +14,8 @@ export function decide(step: Step, request: Request): Reply {
   if (request.op === "invalid") return refuse(step, request, unreadable(request));
   if (request.op === "tools") return toolsReply(step.policy, request);
   const run = enterRun(step, request);
-  if ("code" in run) return refuse(step, request, run, request.op === "call" ? { tool: shorten(request.tool, 200) } : {});
+  if ("code" in run)
+    return refuse(step, request, run, request.op === "call" ? { tool: shorten(request.tool, 200) } : {});
   switch (request.op) {
     case "call":
       return decideCall(step, request, run);

@@ -67,7 +67,13 @@ function checkPins(step: Step, tool: Tool, given: JsonObject, args: JsonObject):
   for (const pin of tool.pins) {
     const objection = pinRefusal(pin, given, args);
     const name = pin.argument;
-    step.trace?.({ check: "pin", name, verdict: objection ? "deny" : "allow", saw: seen(tool, args, [name]), objection });
+    step.trace?.({
+      check: "pin",
+      name,
+      verdict: objection ? "deny" : "allow",
+      saw: seen(tool, args, [name]),
+      objection,
+    });
     if (objection !== undefined) return objection;
   }
   return undefined;
@@ -87,7 +93,13 @@ function checkScopes(step: Step, judgement: Judgement): void {
   for (const scope of tool.scopes) {
     const objection = scopeObjection(scope, context);
     const verdict = objection?.verdict ?? "allow";
-    step.trace?.({ check: "scope", name: scope.argument, verdict, saw: seen(tool, context.args, scope.path), objection });
+    step.trace?.({
+      check: "scope",
+      name: scope.argument,
+      verdict,
+      saw: seen(tool, context.args, scope.path),
+      objection,
+    });
     if (objection?.verdict === "needs_approval") judgement.concerns.push(objection);
     else if (objection) judgement.refusal ??= { code: "out_of_scope", why: objection.why, reason: objection.reason };
   }
@@ -126,7 +138,13 @@ function checkCost(step: Step, judgement: Judgement): void {
   } catch (error) {
     objection = evaluationFailure(tool, "The cost of this call", error);
   }
-  step.trace?.({ check: "cost", name: tool.name, verdict: objection ? "deny" : "allow", saw: judgement.cost, objection });
+  step.trace?.({
+    check: "cost",
+    name: tool.name,
+    verdict: objection ? "deny" : "allow",
+    saw: judgement.cost,
+    objection,
+  });
   judgement.refusal ??= objection;
 }
 

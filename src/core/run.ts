@@ -94,7 +94,11 @@ function withoutIdleRuns(step: Step, caller: string): Census {
   const records = step.facts.list("run", caller) as readonly RunRecord[];
   const idle = records.filter(({ id, active }) => id !== "" && now - active >= IDLE_LIMIT);
   for (const record of idle) forget(step, runOf(caller, record));
-  closeRuns(step, caller, idle.map(({ id }) => id));
+  closeRuns(
+    step,
+    caller,
+    idle.map(({ id }) => id),
+  );
   return { open: census.open - idle.length, closed: census.closed + idle.length, nextIdle: now + DAY };
 }
 
@@ -156,5 +160,10 @@ function freshRecord(id: string, now: number, generation: number): RunRecord {
 
 function runOf(caller: string, record: RunRecord): Run {
   const { id, generation, labels, calls, turns, cost } = record;
-  return { caller, owner: `run ${generation} ${caller}${id}`, record, view: { id, labels, calls, turns, cost: Number(cost) } };
+  return {
+    caller,
+    owner: `run ${generation} ${caller}${id}`,
+    record,
+    view: { id, labels, calls, turns, cost: Number(cost) },
+  };
 }

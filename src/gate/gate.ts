@@ -65,7 +65,13 @@ export class Gate {
     return (await this.#transact<Preview<Request>>(
       (transaction) => {
         const trace: TraceEntry[] = [];
-        return { reply: decide(this.#step(readOnly(transaction), false, (entry) => trace.push(entry)), request), trace };
+        return {
+          reply: decide(
+            this.#step(readOnly(transaction), false, (entry) => trace.push(entry)),
+            request,
+          ),
+          trace,
+        };
       },
       () => ({ reply: decideWithoutState(this.policy, request), trace: [] }),
     )) as Preview<R>;
@@ -114,7 +120,16 @@ export class Gate {
   #step(facts: Facts, logs: boolean, trace: Trace | undefined): Step {
     const disk = this.#options.disk ?? realDisk;
     const events = logs ? [] : undefined;
-    return { policy: this.policy, facts, disk, ownFiles: this.#ownFiles, effects: [], events, trace, newId: this.#newId };
+    return {
+      policy: this.policy,
+      facts,
+      disk,
+      ownFiles: this.#ownFiles,
+      effects: [],
+      events,
+      trace,
+      newId: this.#newId,
+    };
   }
 }
 

@@ -8,7 +8,9 @@ import { urlScope } from "../core/scopes/url.ts";
 import type { Compilation } from "./compilation.ts";
 import { SCOPE_KINDS, type ScopeKinds } from "./scope-shape.ts";
 
-type Makers = { [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck };
+type Makers = {
+  [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck;
+};
 
 const notYet = () => {
   throw new Error("This scope kind is not wired in.");
@@ -16,7 +18,9 @@ const notYet = () => {
 
 const MAKERS: Makers = {
   in: (spec, within) =>
-    typeof spec === "string" ? inExpressionScope(spec, within.expression(spec, "list").evaluate) : inListScope(spec as Json[]),
+    typeof spec === "string"
+      ? inExpressionScope(spec, within.expression(spec, "list").evaluate)
+      : inListScope(spec as Json[]),
   path: (spec, { folder }) => pathScope(spec, folder),
   url: urlScope,
   email: emailScope,
@@ -27,5 +31,7 @@ const MAKERS: Makers = {
 };
 
 export function compileScope(scope: ScopeKinds, within: Compilation): ScopeCheck {
-  return allOf(SCOPE_KINDS.flatMap((kind) => (scope[kind] === undefined ? [] : MAKERS[kind](scope[kind] as never, within))));
+  return allOf(
+    SCOPE_KINDS.flatMap((kind) => (scope[kind] === undefined ? [] : MAKERS[kind](scope[kind] as never, within))),
+  );
 }

@@ -59,7 +59,7 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     returns: tool.returns?.map(parseResultPath).filter((path) => path !== undefined),
     outcome: tool.outcome && compileOutcome(within, tool.outcome),
     verifies: attached.verifies,
-    validate: argumentValidator(schema),
+    validate: argumentValidator(schema, pinned),
     listedSchema: once(() => deepFreeze(listedSchema(schema, pinned))),
   });
 }

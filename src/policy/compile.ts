@@ -49,11 +49,15 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
 /** Compiles each entry once, and lists it under every tool that it covers. */
 function attacher(document: PolicyDocument) {
   const find = toolFinder(document);
-  return <Entry extends Coverage, Compiled>(entries: readonly Entry[], compile: (entry: Entry, index: number) => Compiled) => {
+  return <Entry extends Coverage, Compiled>(
+    entries: readonly Entry[],
+    compile: (entry: Entry, index: number) => Compiled,
+  ) => {
     const byTool = new Map<string, Compiled[]>();
     entries.forEach((entry, index) => {
       const compiled = Object.freeze(compile(entry, index));
-      for (const tool of find(entry) ?? ("to" in entry ? [] : Object.keys(document.tools))) addTo(byTool, tool, compiled);
+      for (const tool of find(entry) ?? ("to" in entry ? [] : Object.keys(document.tools)))
+        addTo(byTool, tool, compiled);
     });
     return byTool;
   };
@@ -61,7 +65,10 @@ function attacher(document: PolicyDocument) {
 
 function compileGrant({ to }: GrantDocument, index: number): Grant {
   const selector = Object.entries(to === "anyone" ? {} : to) as [keyof SelectorDocument, string[]][];
-  return { index, conditions: selector.map(([key, values]) => ({ field: SELECTOR_FIELDS[key], values: new Set(values) })) };
+  return {
+    index,
+    conditions: selector.map(([key, values]) => ({ field: SELECTOR_FIELDS[key], values: new Set(values) })),
+  };
 }
 
 function compileRule(within: Compilation, { id, when, decision, reason, approval }: RuleDocument): Rule {
@@ -93,5 +100,5 @@ function byId<Entry extends { id: string }>(entries: readonly Entry[] = []): Ent
 /** Keys are left out, so that enrolling or replacing one does not void the actions that wait. */
 function digestOf({ $schema: _, accept: __, approvers, ...rest }: PolicyDocument): string {
   const withoutKeys = Object.entries(approvers ?? {}).map(([name, entry]) => [name, { ...entry, keys: undefined }]);
-  return sha256(canonicalJson({ ...rest, approvers: Object.fromEntries(withoutKeys) } as Json));
+  return sha256(canonicalJson({ ...rest, approvers: Object.fromEntries(withoutKeys) } as unknown as Json));
 }

@@ -17,7 +17,11 @@ export interface Diagnostic {
 const EXCERPT_MARGIN = 60;
 
 /** Gives the problems their lines and columns, in the order of the file. */
-export function diagnose<P extends PlacedProblem>(file: string, text: string, problems: readonly P[]): (P & Diagnostic)[] {
+export function diagnose<P extends PlacedProblem>(
+  file: string,
+  text: string,
+  problems: readonly P[],
+): (P & Diagnostic)[] {
   const lineEnd = /\r\n?|\n|$/g;
   let line = 0;
   let start = 0;
@@ -59,7 +63,9 @@ export class PolicyError extends UserError {
 
   constructor(diagnostics: readonly Diagnostic[]) {
     const count = `${diagnostics.length} ${diagnostics.length === 1 ? "error" : "errors"}`;
-    super(`${diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join("\n\n")}\n\n${count}. Nothing was decided.`);
+    super(
+      `${diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join("\n\n")}\n\n${count}. Nothing was decided.`,
+    );
     this.diagnostics = diagnostics;
   }
 }

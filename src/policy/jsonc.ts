@@ -36,7 +36,7 @@ export function parseJsonc(text: string): { value: Json | undefined; problems: P
   const plain = parsePlain(text);
   if (plain !== undefined) return { value: plain, problems: [] };
   const { tree, problems } = parseTree(text);
-  return { value: tree && problems.length === 0 ? valueOf(tree, text, 0, problems) : undefined, problems };
+  return { value: tree && problems.length === 0 ? valueIn(tree, text, 0, problems) : undefined, problems };
 }
 
 /** The native parser is many times faster, which shows at start-up. It serves wherever there is nothing to point at. */
@@ -68,14 +68,14 @@ function parseTree(text: string): { tree: Node | undefined; problems: PlacedProb
   return { tree, problems };
 }
 
-function valueOf(node: Node, text: string, depth: number, problems: PlacedProblem[]): Json {
+function valueIn(node: Node, text: string, depth: number, problems: PlacedProblem[]): Json {
   const report = ({ offset, length }: Node, message: string, help?: string) =>
     problems.push({ place: [], start: offset, length, message, help });
   if (depth > MAX_NESTING) {
     report(node, `this is nested more than ${MAX_NESTING} levels deep`);
     return null;
   }
-  if (node.type === "array") return (node.children ?? []).map((item) => valueOf(item, text, depth + 1, problems));
+  if (node.type === "array") return (node.children ?? []).map((item) => valueIn(item, text, depth + 1, problems));
   if (node.type !== "object") {
     // A schema's bound, such as the largest 64-bit integer, may be rounded harmlessly.
     const isBound = /^(exclusive)?M(ax|in)imum$/i.test(String(node.parent?.children?.[0]?.value));
@@ -86,8 +86,9 @@ function valueOf(node: Node, text: string, depth: number, problems: PlacedProble
   const members = {};
   for (const [key, value] of (node.children ?? []).map(({ children }) => children as [Node, Node])) {
     if (key.value === "__proto__") report(key, '"__proto__" cannot be a key');
-    else if (Object.hasOwn(members, key.value)) report(key, `the key ${quote(key.value)} is repeated`, "Keep one of them.");
-    else setMember(members, key.value, valueOf(value, text, depth + 1, problems));
+    else if (Object.hasOwn(members, key.value))
+      report(key, `the key ${quote(key.value)} is repeated`, "Keep one of them.");
+    else setMember(members, key.value, valueIn(value, text, depth + 1, problems));
   }
   return members;
 }
@@ -117,7 +118,8 @@ function childFinder(): (node: Node, part: string | number) => Node | undefined 
   const indexes = new Map<Node, Map<unknown, Node | undefined>>();
   return (node, part) => {
     if (node.type === "array") return node.children?.[Number(part)];
-    const index = indexes.get(node) ?? new Map(node.children?.map(({ children }) => [children?.[0]?.value, children?.[1]]));
+    const index =
+      indexes.get(node) ?? new Map(node.children?.map(({ children }) => [children?.[0]?.value, children?.[1]]));
     indexes.set(node, index);
     return index.get(part);
   };

@@ -31,9 +31,13 @@ function knownKeysAsMessage(issue: z.core.$ZodRawIssue): string {
 
 function problemsOf(issue: Issue, within: Place, document: Json): Problem[] {
   const place = [...within, ...(issue.path as Place)];
-  const value = place.reduce<Json | undefined>((at, part) => (isList(at) ? at[Number(part)] : member(at, String(part))), document);
+  const value = place.reduce<Json | undefined>(
+    (at, part) => (isList(at) ? at[Number(part)] : member(at, String(part))),
+    document,
+  );
   const subject = subjectOf(place);
-  if (value === undefined) return [{ place, message: `${subject} is missing`, help: `It must be ${expectationOf(issue)}.` }];
+  if (value === undefined)
+    return [{ place, message: `${subject} is missing`, help: `It must be ${expectationOf(issue)}.` }];
   if (issue.code === "unrecognized_keys") {
     const known = issue.message.split(" ");
     return issue.keys.map((key) => ({
@@ -75,7 +79,12 @@ function expectationOf(issue: Issue): string {
 }
 
 function nearValue(value: Json, known: readonly unknown[]): string | undefined {
-  return typeof value === "string" ? suggest(value, known.filter((item) => typeof item === "string")) : undefined;
+  return typeof value === "string"
+    ? suggest(
+        value,
+        known.filter((item) => typeof item === "string"),
+      )
+    : undefined;
 }
 
 function subjectOf(place: Place): string {

@@ -1,10 +1,16 @@
-import { resolve } from "node:path";
-import type { AuditSink } from "../audit/sink.ts";
+import { type AuditSink, auditFiles } from "../audit/sink.ts";
 import { randomHex } from "../core/crypto.ts";
 import { DAY } from "../core/duration.ts";
 import type { AuditEvent } from "../core/event.ts";
 import type { Json } from "../core/json.ts";
-import { CALLS_PER_CALLER, type CallQuery, type CallRecord, type Effect, type EntryKind, EVICTABLE } from "../core/state.ts";
+import {
+  CALLS_PER_CALLER,
+  type CallQuery,
+  type CallRecord,
+  type Effect,
+  type EntryKind,
+  EVICTABLE,
+} from "../core/state.ts";
 import { advanceClock, type ClockMark } from "./clock.ts";
 import { MemoryTable, type Row } from "./memory-table.ts";
 import type { Store, StoreOptions, Transaction } from "./store.ts";
@@ -39,7 +45,7 @@ export class MemoryStore implements Store, Transaction {
     this.#clock = options.clock ?? Date.now;
     this.#log = log;
     this.logs = log !== undefined;
-    this.files = options.auditFile === undefined ? [] : [resolve(options.auditFile)];
+    this.files = auditFiles(options.auditFile);
     for (const [kind, cap] of Object.entries(EVICTABLE)) this.#entries.set(kind as EntryKind, evictable(cap));
   }
 
@@ -82,7 +88,11 @@ export class MemoryStore implements Store, Transaction {
 
   calls(owner: string, run: string, query: CallQuery): CallRecord[] {
     if (query === "all" || "id" in query) {
-      return this.#calls.values(owner, this.now, (call) => call.run === run && (query === "all" || call.id === query.id));
+      return this.#calls.values(
+        owner,
+        this.now,
+        (call) => call.run === run && (query === "all" || call.id === query.id),
+      );
     }
     const call = this.#calls.get(owner, query.execution, this.now)?.value;
     return call?.run === run ? [call] : [];
@@ -104,7 +114,8 @@ export class MemoryStore implements Store, Transaction {
         this.#set(this.#table(effect.kind), owner, effect.key, undefined);
         break;
       case "clear":
-        for (const key of this.#table(effect.kind).keys(owner)) this.#set(this.#table(effect.kind), owner, key, undefined);
+        for (const key of this.#table(effect.kind).keys(owner))
+          this.#set(this.#table(effect.kind), owner, key, undefined);
         break;
       case "addCall": {
         const { call, weight } = effect;
@@ -117,7 +128,8 @@ export class MemoryStore implements Store, Transaction {
         break;
       }
       case "dropCalls":
-        for (const { execution } of this.calls(owner, effect.run, "all")) this.#set(this.#calls, owner, execution, undefined);
+        for (const { execution } of this.calls(owner, effect.run, "all"))
+          this.#set(this.#calls, owner, execution, undefined);
     }
   }
 

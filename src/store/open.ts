@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { AuditSink } from "../audit/sink.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
+import { MemoryStore } from "./memory.ts";
 import type { PostgresDatabase } from "./postgres/database.ts";
 import type { Database } from "./sql/database.ts";
 import type { SqliteDatabase } from "./sqlite/database.ts";
@@ -22,6 +23,7 @@ export async function openStore(state: string, options: StoreOptions = {}): Prom
 }
 
 async function openWithLog(state: string, options: StoreOptions, log: AuditSink | undefined): Promise<Store> {
+  if (state === "memory") return new MemoryStore(options, log);
   if (isPostgres(state)) {
     const { PostgresStore } = await import("./postgres/store.ts");
     return new PostgresStore(await openPostgres(state, options), options, log);

@@ -15,7 +15,9 @@ function copy(value: unknown, depth: number, seen: { values: number }): Json {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
   if (typeof value === "number" && Number.isFinite(value)) return value;
   if (typeof value !== "object") {
-    throw new Unreadable(`It holds ${typeof value === "number" ? value : `a value of type ${typeof value}`}, which is not JSON.`);
+    throw new Unreadable(
+      `It holds ${typeof value === "number" ? value : `a value of type ${typeof value}`}, which is not JSON.`,
+    );
   }
   if (depth > MAX_DEPTH) throw new Unreadable(TOO_DEEP);
   if (Array.isArray(value)) {

@@ -11,7 +11,9 @@ export function wrongField(name: string, expected: string): Unreadable {
 }
 
 export function unknownKey(key: string, within: string, known: Iterable<string>): Unreadable {
-  return new Unreadable(`${quote(key)} is not a field of ${within}. ${suggest(key.slice(0, 64), known) ?? ""}`.trimEnd());
+  return new Unreadable(
+    `${quote(key)} is not a field of ${within}. ${suggest(key.slice(0, 64), known) ?? ""}`.trimEnd(),
+  );
 }
 
 export function isId(value: unknown): value is RequestId {

@@ -42,7 +42,8 @@ export function scanJson(text: string): Flaw | undefined {
         if (keys.add(key).size <= MAX_VALUES) continue;
       }
     } else if (word === "{" || word === "[") {
-      if (open.push(word === "{" ? new Set() : undefined) > MAX_DEPTH) return { problem: TOO_DEEP, member, oversized: true };
+      if (open.push(word === "{" ? new Set() : undefined) > MAX_DEPTH)
+        return { problem: TOO_DEEP, member, oversized: true };
     } else {
       note(numberProblem(word));
     }

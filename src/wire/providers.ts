@@ -21,7 +21,10 @@ const SHAPES: Record<string, Shape> = {
     id: (call) => call.id,
     read: (call) => {
       const { name, arguments: text } = readObject(call.function, "call.function");
-      return { tool: readText(name, "call.function.name"), arguments: parsedArguments(text, "call.function.arguments") };
+      return {
+        tool: readText(name, "call.function.name"),
+        arguments: parsedArguments(text, "call.function.arguments"),
+      };
     },
   },
   "OpenAI Responses": {
@@ -35,15 +38,22 @@ const SHAPES: Record<string, Shape> = {
   Anthropic: {
     matches: (call) => call.type === "tool_use",
     id: (call) => call.id,
-    read: (call) => ({ tool: qualified(call.toolset_name, call.name), arguments: readObject(call.input, "call.input") }),
+    read: (call) => ({
+      tool: qualified(call.toolset_name, call.name),
+      arguments: readObject(call.input, "call.input"),
+    }),
   },
   Gemini: {
     matches: (call) => isObject(call.functionCall),
     id: (call) => readObject(call.functionCall, "call.functionCall").id,
     read: (call) => {
       const { name, args, partialArgs, willContinue } = readObject(call.functionCall, "call.functionCall");
-      if (partialArgs || willContinue) throw new Unreadable("The call is still streaming. Send it once it is complete.");
-      return { tool: readText(name, "call.functionCall.name"), arguments: readObject(args ?? {}, "call.functionCall.args") };
+      if (partialArgs || willContinue)
+        throw new Unreadable("The call is still streaming. Send it once it is complete.");
+      return {
+        tool: readText(name, "call.functionCall.name"),
+        arguments: readObject(args ?? {}, "call.functionCall.args"),
+      };
     },
   },
   Bedrock: {

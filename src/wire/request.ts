@@ -43,7 +43,14 @@ export function requestFromValue(value: unknown, fixedCaller?: Caller): Request 
 }
 
 export function invalidRequest(problem: string, id?: unknown, caller = NOBODY, named?: string): InvalidRequest {
-  return { op: "invalid", id: isId(id) ? id : null, caller, run: undefined, named, problem: `Invalid request. ${problem}` };
+  return {
+    op: "invalid",
+    id: isId(id) ? id : null,
+    caller,
+    run: undefined,
+    named,
+    problem: `Invalid request. ${problem}`,
+  };
 }
 
 function readRequest(value: unknown, fixedCaller: Caller | undefined, own: Own): Request {
@@ -60,7 +67,8 @@ function readRequest(value: unknown, fixedCaller: Caller | undefined, own: Own):
     run = readName(value.run, "run");
     const fields = op === undefined ? CALL_FIELDS : OP_FIELDS[op];
     for (const key in value) {
-      if (!fields.has(key) && value[key] !== undefined) throw unknownKey(key, op ? `the op "${op}"` : "a request", fields);
+      if (!fields.has(key) && value[key] !== undefined)
+        throw unknownKey(key, op ? `the op "${op}"` : "a request", fields);
     }
     const envelope = { id: readId(id), caller, run };
     return op === undefined ? readCall(value, envelope, own) : readOpRequest(op, value, envelope, own);
@@ -87,7 +95,17 @@ function readCall(value: JsonObject, { id, caller, run }: Envelope, own: Own): C
     throw new Unreadable('Send either "call", or "tool" and "arguments", not both.');
   }
   const call = readProviderCall(readObject(own(value.call), "call"));
-  return { op: "call", id: id ?? readId(call.id), caller, run, tool: call.tool, arguments: call.arguments, cwd, confirmed, tokens };
+  return {
+    op: "call",
+    id: id ?? readId(call.id),
+    caller,
+    run,
+    tool: call.tool,
+    arguments: call.arguments,
+    cwd,
+    confirmed,
+    tokens,
+  };
 }
 
 function readApproval(value: unknown): Pick<CallRequest, "confirmed" | "tokens"> {
@@ -96,7 +114,10 @@ function readApproval(value: unknown): Pick<CallRequest, "confirmed" | "tokens">
   if (given.length > MAX_TOKENS || !given.every((item) => typeof item === "string" || typeof item === "boolean")) {
     throw wrongField("approval", `a token, true or false, or a list of at most ${MAX_TOKENS} of these`);
   }
-  return { confirmed: given.includes(true) && !given.includes(false), tokens: given.filter((item) => typeof item === "string") };
+  return {
+    confirmed: given.includes(true) && !given.includes(false),
+    tokens: given.filter((item) => typeof item === "string"),
+  };
 }
 
 function readOpRequest(op: Op, value: JsonObject, envelope: Envelope, own: Own): Request {
@@ -116,7 +137,8 @@ function readOpRequest(op: Op, value: JsonObject, envelope: Envelope, own: Own):
     }
     case "turn": {
       const cost = value.cost ?? 0;
-      if (typeof cost !== "number" || !Number.isFinite(cost) || cost < 0) throw wrongField("cost", "a number, 0 or more");
+      if (typeof cost !== "number" || !Number.isFinite(cost) || cost < 0)
+        throw wrongField("cost", "a number, 0 or more");
       return { op, ...envelope, cost };
     }
     case "end":

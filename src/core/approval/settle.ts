@@ -1,12 +1,12 @@
+import { withoutSecrets } from "../arguments.ts";
 import { isoTime } from "../duration.ts";
-import type { Concern, Judgement } from "../judge.ts";
 import { sameJson } from "../json.ts";
+import type { Concern, Judgement } from "../judge.ts";
 import type { Approver, Requirement, Tool } from "../policy.ts";
 import type { HostApproval, Refusal } from "../reply.ts";
 import type { CallRequest } from "../request.ts";
 import type { Step } from "../step.ts";
 import { visible } from "../text.ts";
-import { withoutSecrets } from "../arguments.ts";
 import type { PendingAction } from "./action.ts";
 import { describeRequirement, hasQuorum } from "./approvers.ts";
 import {
@@ -35,7 +35,12 @@ const INVALID: Settlement = {
     why: "The approval token is wrong, expired or spent, or is for another action. Ask again without it.",
   },
 };
-const NO_APPROVER: Requirement = Object.freeze({ by: Object.freeze([]), quorum: 1, excludeCaller: false, ttl: 600_000 });
+const NO_APPROVER: Requirement = Object.freeze({
+  by: Object.freeze([]),
+  quorum: 1,
+  excludeCaller: false,
+  ttl: 600_000,
+});
 
 /** Weighs a call's concerns against the approvals that it has, and opens or spends its pending action. */
 export function settle(step: Step, request: CallRequest, judgement: Judgement): Settlement {
@@ -120,7 +125,11 @@ function isMet(requirement: Requirement, approvers: readonly Approver[], { calle
 
 function rejected({ id, expires }: PendingRecord, { approver, note }: Signature): Settlement {
   const why = `${approver.name} rejected this action. It stays denied until ${isoTime(expires)}.`;
-  const refusal: Refusal = { code: "approval_rejected", why, reason: note ? `${why} Their reason: ${visible(note)}` : why };
+  const refusal: Refusal = {
+    code: "approval_rejected",
+    why,
+    reason: note ? `${why} Their reason: ${visible(note)}` : why,
+  };
   return { state: "refused", refusal, id, approvers: [approver.name] };
 }
 

@@ -38,7 +38,10 @@ export function verifyToken(token: string, id: string, digest: string): SignedAn
   const answer = decodeToken(token);
   if (answer?.id !== id) return undefined;
   const { createPublicKey, verify } = nodeCrypto();
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: answer.key.slice(KEY_PREFIX.length) } });
+  const key = createPublicKey({
+    format: "jwk",
+    key: { kty: "OKP", crv: "Ed25519", x: answer.key.slice(KEY_PREFIX.length) },
+  });
   const isTrue = verify(null, Buffer.from(answerText(digest, answer)), key, Buffer.from(answer.signature, "base64url"));
   return isTrue ? answer : undefined;
 }
@@ -58,5 +61,7 @@ function decodeToken(token: string): SignedAnswer | undefined {
   if (note !== undefined && (typeof note !== "string" || note.length > NOTE_LENGTH)) return undefined;
   // Base64 decoders forgive stray characters. An altered token must not pass.
   const isExact = (text: string) => Buffer.from(text, "base64url").toString("base64url") === text;
-  return isExact(signature) && isExact(token.slice(TOKEN_PREFIX.length)) ? { id, verdict, note, key, signature } : undefined;
+  return isExact(signature) && isExact(token.slice(TOKEN_PREFIX.length))
+    ? { id, verdict, note, key, signature }
+    : undefined;
 }

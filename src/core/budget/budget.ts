@@ -19,7 +19,11 @@ export function bucketsOf(step: Step, budgets: readonly Budget[], caller: Caller
     // A counter without a window has no times in it, so it cannot carry over when a window is added.
     const key = `${budget.window === undefined ? "total" : "rolling"} ${budget.id}`;
     const address: Address = { kind: "counter", owner: ownerOf(budget, caller, run), key };
-    return { budget, address, counter: counterAt(read<Counter>(step, address) ?? UNUSED, budget.window, step.facts.now) };
+    return {
+      budget,
+      address,
+      counter: counterAt(read<Counter>(step, address) ?? UNUSED, budget.window, step.facts.now),
+    };
   });
 }
 

@@ -1,6 +1,11 @@
 import { add, type Decimal, subtract } from "../decimal.ts";
 
-export type Usage = { readonly calls: number; readonly turns: number; readonly retries: number; readonly cost: Decimal };
+export type Usage = {
+  readonly calls: number;
+  readonly turns: number;
+  readonly retries: number;
+  readonly cost: Decimal;
+};
 
 /** What was used between `from` and `until`. It leaves the window as a whole, by its later end. */
 type Slot = { readonly from: number; readonly until: number; readonly used: Usage };
@@ -16,7 +21,12 @@ const EXACT_SLOTS = 128;
 const PARTS_PER_WINDOW = 256;
 
 export function plus(a: Usage, b: Usage): Usage {
-  return { calls: a.calls + b.calls, turns: a.turns + b.turns, retries: a.retries + b.retries, cost: add(a.cost, b.cost) };
+  return {
+    calls: a.calls + b.calls,
+    turns: a.turns + b.turns,
+    retries: a.retries + b.retries,
+    cost: add(a.cost, b.cost),
+  };
 }
 
 function minus(a: Usage, b: Usage): Usage {
@@ -41,7 +51,8 @@ export function counted({ used, slots }: Counter, use: Usage, window: number | u
   if (window === undefined) return { used: plus(used, use), slots };
   const last = slots.at(-1);
   const isCrowded = slots.length >= EXACT_SLOTS;
-  const shares = last !== undefined && (last.until >= now || (isCrowded && now - last.from < window / PARTS_PER_WINDOW));
+  const shares =
+    last !== undefined && (last.until >= now || (isCrowded && now - last.from < window / PARTS_PER_WINDOW));
   return {
     used: plus(used, use),
     slots: shares

@@ -13,7 +13,9 @@ function limitsRetries({ budget }: Bucket): boolean {
 
 /** Names an action without holding its arguments. Undefined if no budget counts retries. */
 export function attemptKey(step: Step, buckets: readonly Bucket[], run: Run, tool: string, args: JsonObject) {
-  return buckets.some(limitsRetries) ? keyedHash(step.facts.secret, canonicalJson([run.caller, tool, args])) : undefined;
+  return buckets.some(limitsRetries)
+    ? keyedHash(step.facts.secret, canonicalJson([run.caller, tool, args]))
+    : undefined;
 }
 
 function addressOf({ budget, address }: Bucket, attempt: string): Address {

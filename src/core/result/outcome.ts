@@ -19,7 +19,10 @@ const WAITING_PER_CHECK = 64;
 /** When a mutation is allowed: works out its check. If that fails there is none, and the mutation stays unverified. */
 export function planCheck({ tool, arguments: makers, reads }: Outcome, variables: Variables): CallNotes {
   try {
-    const check = { tool, arguments: Object.fromEntries(makers.map(([name, make]) => [name, make(variables) as Json])) };
+    const check = {
+      tool,
+      arguments: Object.fromEntries(makers.map(([name, make]) => [name, make(variables) as Json])),
+    };
     const kept = Object.entries(variables.args).filter(([name]) => reads === "all" || reads.includes(name));
     // A copy, since the arguments go on to the handler, which may change them.
     return structuredClone({ check, args: Object.fromEntries(kept) });
@@ -41,8 +44,16 @@ export function reportMutation(step: Step, run: Run, call: CallRecord, tool: Too
   }
   const deadline = step.facts.now + tool.outcome.within;
   const address = checkAddress(step, run, check);
-  write(step, address, [...(read<number[]>(step, address) ?? []), call.execution].slice(-WAITING_PER_CHECK), deadline + DAY);
-  return { outcome: setStanding(step, run, call, "unverified", { check, args, deadline }), check: structuredClone(check) };
+  write(
+    step,
+    address,
+    [...(read<number[]>(step, address) ?? []), call.execution].slice(-WAITING_PER_CHECK),
+    deadline + DAY,
+  );
+  return {
+    outcome: setStanding(step, run, call, "unverified", { check, args, deadline }),
+    check: structuredClone(check),
+  };
 }
 
 /** When a check is reported: settles each mutation that waited for it, oldest first. */

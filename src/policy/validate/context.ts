@@ -48,6 +48,7 @@ export function checkEntries(
 ): void {
   entries?.forEach((entry, index) => {
     const help = problemOf(entry);
-    if (help !== undefined) validation.report({ place: [...place, index], message: `${quote(entry)} cannot be used here`, help });
+    if (help !== undefined)
+      validation.report({ place: [...place, index], message: `${quote(entry)} cannot be used here`, help });
   });
 }

@@ -8,9 +8,14 @@ import { checkExpression } from "./expressions.ts";
 
 export function checkScope(validation: Validation, place: Place, tool: string, scope: ScopeKinds): void {
   if (SCOPE_KINDS.every((kind) => scope[kind] === undefined)) {
-    validation.report({ place, message: "this scope bounds nothing", help: `Give it one of: ${SCOPE_KINDS.join(", ")}.` });
+    validation.report({
+      place,
+      message: "this scope bounds nothing",
+      help: `Give it one of: ${SCOPE_KINDS.join(", ")}.`,
+    });
   }
-  if (typeof scope.in === "string") checkExpression(validation, [...place, "in"], scope.in, { gives: "list", tools: [tool] });
+  if (typeof scope.in === "string")
+    checkExpression(validation, [...place, "in"], scope.in, { gives: "list", tools: [tool] });
   checkPath(validation, [...place, "path"], scope.path);
   checkEntries(validation, [...place, "url", "hosts"], scope.url?.hosts, hostEntryProblem);
   checkEntries(validation, [...place, "url", "schemes"], scope.url?.schemes, schemeProblem);

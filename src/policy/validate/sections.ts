@@ -43,7 +43,11 @@ export function checkBudget(validation: Validation, place: Place, budget: Budget
   const { limit, window, tools, classes } = budget;
   checkCoverage(validation, place, budget);
   if (Object.keys(limit).length === 0) {
-    report({ place: [...place, "limit"], message: "this limit is empty", help: "Set calls, cost, time, turns or retries." });
+    report({
+      place: [...place, "limit"],
+      message: "this limit is empty",
+      help: "Set calls, cost, time, turns or retries.",
+    });
   }
   if (window !== undefined && parseDuration(window) === 0) {
     report({ place: [...place, "window"], message: "a window of zero would count nothing" });

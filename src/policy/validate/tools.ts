@@ -4,10 +4,17 @@ import { quote } from "../../core/text.ts";
 import type { Reference } from "../cel/compile.ts";
 import { mutates } from "../classes.ts";
 import type { Place } from "../problem.ts";
-import { schemaProblems } from "../schema/check.ts";
+import { keywordTypos, schemaProblems } from "../schema/check.ts";
 import type { ToolDocument } from "../shape.ts";
 import { checkApproval } from "./approvals.ts";
-import { argumentPath, checkEntries, missingArgument, requireArgument, requireName, type Validation } from "./context.ts";
+import {
+  argumentPath,
+  checkEntries,
+  missingArgument,
+  requireArgument,
+  requireName,
+  type Validation,
+} from "./context.ts";
 import { checkExpression, fieldProblem } from "./expressions.ts";
 import { checkScope } from "./scopes.ts";
 
@@ -20,7 +27,7 @@ export function checkTool(validation: Validation, name: string, tool: ToolDocume
   requireName(validation, [...place, "class"], "class", tool.class, document.classes);
   if (tool.source !== undefined) requireName(validation, [...place, "source"], "source", tool.source, document.sources);
   else if (tool.as !== undefined) report({ place: [...place, "as"], atKey: true, message: '"as" needs a "source"' });
-  for (const problem of isObject(tool.schema) ? schemaProblems(tool.schema) : []) {
+  for (const problem of isObject(tool.schema) ? [...schemaProblems(tool.schema), ...keywordTypos(tool.schema)] : []) {
     report({ ...problem, place: [...place, "schema", ...problem.place] });
   }
   for (const [argument, from] of Object.entries(tool.pins ?? {})) checkPin(validation, name, argument, from);
@@ -78,7 +85,11 @@ function checkOutcome(validation: Validation, name: string, tool: ToolDocument):
   const read = requireName(validation, [...place, "tool"], "tool", reader, document.tools) && document.tools[reader];
   if (read && mutates(document, read)) {
     const help = 'Name a tool of the class "read", or give its class "mutates": false.';
-    report({ place: [...place, "tool"], message: `${quote(reader)} is a mutation, and a check is made again and again`, help });
+    report({
+      place: [...place, "tool"],
+      message: `${quote(reader)} is a mutation, and a check is made again and again`,
+      help,
+    });
   }
   for (const [argument, source] of Object.entries(makers)) {
     const at = [...place, "arguments", argument];
@@ -87,14 +98,25 @@ function checkOutcome(validation: Validation, name: string, tool: ToolDocument):
     refuseSecrets(validation, at, tool, checkExpression(validation, at, source, { gives: "any", tools: [name] }));
   }
   const at = [...place, "expect"];
-  refuseSecrets(validation, at, tool, checkExpression(validation, at, expect, { gives: "boolean", tools: [name], withResult: true }));
+  refuseSecrets(
+    validation,
+    at,
+    tool,
+    checkExpression(validation, at, expect, { gives: "boolean", tools: [name], withResult: true }),
+  );
 }
 
 /** For expressions whose value or inputs are stored. */
-function refuseSecrets({ report }: Validation, place: Place, tool: ToolDocument, references: readonly Reference[]): void {
+function refuseSecrets(
+  { report }: Validation,
+  place: Place,
+  tool: ToolDocument,
+  references: readonly Reference[],
+): void {
   for (const { root, path, offset } of references) {
     const reaches = (secret: string) => path[0] === undefined || secret === path[0] || secret.startsWith(`${path[0]}.`);
     const secret = root === "args" ? tool.secret?.find(reaches) : undefined;
-    if (secret !== undefined) report({ place, offset, message: `this would store the secret argument ${quote(secret)}` });
+    if (secret !== undefined)
+      report({ place, offset, message: `this would store the secret argument ${quote(secret)}` });
   }
 }
