@@ -2,7 +2,7 @@ import { spend } from "../regex/allowance.ts";
 import { celMatcher } from "../regex/matcher.ts";
 import { type Overloads, overload } from "./overload.ts";
 import { TIME_FUNCTIONS } from "./time.ts";
-import { fail, finite, keysOf, kindOf, spendOn, toJson } from "./values.ts";
+import { fail, finite, keysOf, kindOf, same, spendOn, toJson } from "./values.ts";
 
 const LONGEST_COMPUTED_PATTERN = 256;
 const SURROGATE = /[\ud800-\udfff]/;
@@ -102,8 +102,12 @@ export const FUNCTIONS: Overloads = {
       searching((text, part) => text.includes(part)),
     ),
   ],
-  startsWith: [overload(["string", "string"], "bool", (text, part) => reading(() => text.startsWith(part))(part))],
-  endsWith: [overload(["string", "string"], "bool", (text, part) => reading(() => text.endsWith(part))(part))],
+  startsWith: [overload(["string", "string"], "bool", (text, part) => same(part, text.slice(0, part.length)))],
+  endsWith: [
+    overload(["string", "string"], "bool", (text, part) =>
+      same(part, text.slice(Math.max(0, text.length - part.length))),
+    ),
+  ],
   matches: [overload(["string", "string"], "bool", reading(matches))],
   lowerAscii: [
     overload(

@@ -1,3 +1,4 @@
+import type { Run } from "./term.ts";
 import { fail, type Kind, kindOf, type Values } from "./values.ts";
 
 /** One form of an operator or a function. A method's receiver is its first operand. */
@@ -25,12 +26,17 @@ export function misfit(name: string, kinds: readonly Kind[]): string {
   return `"${name}" does not work on (${kinds.join(", ")})`;
 }
 
-/** Runs the form that fits the operands. Nothing is converted to make one fit. */
-export function dispatch(name: string, forms: readonly Overload[], operands: unknown[]): unknown {
-  for (const { takes, run } of forms) {
-    let at = 0;
-    while (at < takes.length && fits(kindOf(operands[at]), takes[at])) at++;
-    if (at === takes.length) return run(...operands);
-  }
-  return fail(misfit(name, operands.map(kindOf)));
+/** Runs the form that fits the one to three operands. Nothing is converted to make one fit. */
+export function dispatch(name: string, forms: readonly Overload[], operands: readonly Run[]): Run {
+  const [first, second, third] = operands;
+  return (variables) => {
+    const a = first?.(variables);
+    const b = second?.(variables);
+    const c = third?.(variables);
+    for (const { takes, run } of forms) {
+      if (!fits(kindOf(a), takes[0]) || (second && !fits(kindOf(b), takes[1]))) continue;
+      if (!third || fits(kindOf(c), takes[2])) return run(a, b, c);
+    }
+    return fail(misfit(name, [a, b, c].slice(0, operands.length).map(kindOf)));
+  };
 }

@@ -58,13 +58,11 @@ function apply(node: Node, name: string, overloads: readonly Overload[], operand
         : `It takes ${overloads.map(({ takes }) => `(${takes.join(", ")})`).join(" or ")}.`;
     throw new Mistake(node.start, misfit(name, kinds), help);
   }
-  const runs = operands.map((operand) => operand.run);
-  const run: Run = (variables) =>
-    dispatch(
-      name,
-      forms,
-      runs.map((operand) => operand(variables)),
-    );
+  const run = dispatch(
+    name,
+    forms,
+    operands.map((operand) => operand.run),
+  );
   return folded(node, operands, { kind: sharedKind(forms.map((form) => form.gives)), run });
 }
 

@@ -6,6 +6,7 @@ export class LimitError extends Error {}
 const STEPS = 10_000_000;
 const UNTIMED_REGEX_STEPS = 20_000_000;
 const TIMED_MILLISECONDS = 500;
+const TOO_SLOW = "a pattern takes too long to match";
 
 // Checks are synchronous and never nest, so one set of counters serves them all.
 let steps = STEPS;
@@ -36,18 +37,26 @@ const timer = once(() => {
   return { script: new vm.Script("match()"), context: vm.createContext({}) };
 });
 
+/** Runs a match that is sure to end soon, and takes its time out of the allowance. */
+export function clocked(match: () => boolean): boolean {
+  if (milliseconds <= 0) throw new LimitError(TOO_SLOW);
+  const start = performance.now();
+  try {
+    return match();
+  } finally {
+    milliseconds -= performance.now() - start;
+  }
+}
+
 /** Runs a match that may be slow, and interrupts it when the check's time is used up. */
 export function timed(match: () => boolean): boolean {
-  if (milliseconds <= 0) throw new LimitError("a pattern takes too long to match");
   const { script, context } = timer();
-  const start = performance.now();
   context.match = match;
   try {
-    return script.runInContext(context, { timeout: Math.ceil(milliseconds) });
+    return clocked(() => script.runInContext(context, { timeout: Math.ceil(milliseconds) }));
   } catch (cause) {
-    throw new LimitError("a pattern takes too long to match", { cause });
+    throw new LimitError(TOO_SLOW, { cause });
   } finally {
     context.match = undefined;
-    milliseconds -= performance.now() - start;
   }
 }

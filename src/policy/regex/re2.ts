@@ -1,5 +1,5 @@
 import { once } from "../../core/once.ts";
-import { affords, timed } from "./allowance.ts";
+import { affords, clocked, timed } from "./allowance.ts";
 import type { Token } from "./tokens.ts";
 
 export type Matcher = (text: string) => boolean;
@@ -8,14 +8,18 @@ const library = once(() => (require("re2js") as typeof import("re2js")).RE2JS);
 
 /** About how many native steps one step of re2js takes. */
 const SLOWDOWN = 10;
+/** Up to this many steps, starting a timer would cost more than it could save. */
+const BRIEF = 1_000_000;
 
 /** Throws if RE2 cannot read the pattern. */
 export function re2Matcher(source: string): Matcher {
   let program = library().compile(source);
   const size = program.programSize();
   return (text) => {
+    const worstCase = SLOWDOWN * size * text.length;
+    if (affords(worstCase)) return program.test(text);
+    if (worstCase <= BRIEF) return clocked(() => program.test(text));
     // Linear time is still long for a large pattern on megabytes of text.
-    if (affords(SLOWDOWN * size * text.length)) return program.test(text);
     try {
       return timed(() => program.test(text));
     } catch (error) {

@@ -52,8 +52,10 @@ function mayMatch(pattern: string, key: string): boolean {
   }
 }
 
-function holdsNoObject({ type }: JsonObject): boolean {
-  return type !== undefined && ![type].flat().some((name) => name === "object" || name === "array");
+function holdsNoObject({ type, items }: JsonObject): boolean {
+  return (
+    type !== undefined && ![type].flat().some((name) => name === "object" || (name === "array" && !isObject(items)))
+  );
 }
 
 /** Whether a dotted path can exist. If not, `depth` is the index of the key that cannot, and `known` those that can. */
@@ -65,9 +67,9 @@ export function argumentsAt(
   const root = schema ?? {};
   let schemas = [root];
   for (const [depth, key] of path.entries()) {
-    if (depth > 0 && schemas.every(holdsNoObject)) return { exists: false, depth, known: [] };
     // A path may pass through a list to the fields of its items.
     const { parts, names, patterns, isOpen } = membersOf(root, withApplied(root, schemas, [...NAMING, "items"]));
+    if (depth > 0 && parts.every(holdsNoObject)) return { exists: false, depth, known: [] };
     const isListed = depth === 0 || parts.some((part) => keysOf(part.properties).length > 0 || restOf(part) === false);
     if (!names.has(key)) {
       const exists = isOpen || !isListed || patterns.some((pattern) => mayMatch(pattern, key));

@@ -1,12 +1,12 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { distance } from "fastest-levenshtein";
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { isObject, type JsonObject, member } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { messageOf, quote, visible } from "../../core/text.ts";
 import { type Place, type Problem, suggest } from "../problem.ts";
 import { nativeRegex } from "../regex/matcher.ts";
 import { ASSERTIONS, HOLDS_SCHEMAS, IN_PLACE, REFERENCES, walk } from "./keywords.ts";
-import { appliedBy, resolve, withApplied } from "./references.ts";
+import { appliedBy, follow, resolve, withApplied } from "./references.ts";
 
 /** Made by scripts/generate-meta-schemas.mjs. */
 const metaSchema = once(() => require("./meta-schema.generated.cjs") as ValidateFunction);
@@ -14,13 +14,7 @@ const metaSchema = once(() => require("./meta-schema.generated.cjs") as Validate
 const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|2020-12)\/)?schema#?$/;
 
 function metaProblem(schema: JsonObject, start: Place, { instancePath, params, message }: ErrorObject): Problem {
-  const place = [...start];
-  let value: Json | undefined = schema;
-  for (const part of instancePath.split("/").slice(1)) {
-    const key = part.replaceAll("~1", "/").replaceAll("~0", "~");
-    place.push(isList(value) ? Number(key) : key);
-    value = isList(value) ? value[Number(key)] : member(value, key);
-  }
+  const { value, place } = follow(schema, start, instancePath);
   if (params.allowedValues) {
     const help = suggest(String(value), params.allowedValues);
     return { place, message: `${quote(value ?? null)} is not a JSON Schema type`, help };

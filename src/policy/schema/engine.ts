@@ -2,6 +2,7 @@ import type { CodeKeywordDefinition, Format, ValidateFunction, Vocabulary } from
 import type Big from "big.js";
 import { canonicalJson, isObject, type Json } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
+import { same } from "../cel/values.ts";
 import { affords, spend, timed } from "../regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 import { walk } from "./keywords.ts";
@@ -27,9 +28,14 @@ function hasNoRepeats(items: readonly Json[], isRequired: boolean): boolean {
   return new Set(texts).size === items.length;
 }
 
+function isAmong(value: Json, choices: readonly Json[]): boolean {
+  if (typeof value !== "object" || value === null) return choices.includes(value);
+  return choices.some((choice) => same(choice, value));
+}
+
 function meter(value: Json): boolean {
   const isLong = typeof value === "string" || Array.isArray(value);
-  spend(10 + (isLong ? value.length / 4 : isObject(value) ? Object.keys(value).length : 0));
+  spend(25 + (isLong ? value.length / 4 : isObject(value) ? Object.keys(value).length : 0));
   return true;
 }
 
@@ -42,7 +48,7 @@ function keyword(
   return {
     keyword: name,
     type,
-    error: { message: "", params: ({ schemaCode }) => _`{limit: ${schemaCode}}` },
+    error: { message: "", params: ({ schemaCode }) => _`{setting: ${schemaCode}}` },
     code: (site) => site.pass(_`${site.gen.scopeValue("func", { ref: holds })}(${site.data}, ${site.schemaCode})`),
   };
 }
@@ -52,16 +58,14 @@ function guardedRegExp(source: string) {
   return { test: ecmaMatcher(nativeRegex(source)), toString: () => source };
 }
 
-const SHORT_TEXT = 128;
+/** Of ajv-formats' checks, only these can take more than linear time. */
+const SLOW_FORMATS = ["url", "regex"];
 
-/** The formats' own regexes backtrack, so long text goes under the timer. */
-function guardedFormat(format: Format): Format {
-  const definition = typeof format === "object" && !(format instanceof RegExp) ? format : { validate: format };
-  if (format === true || ("type" in definition && definition.type === "number")) return format;
-  const check = definition.validate as RegExp | ((text: string) => boolean);
-  const holds = check instanceof RegExp ? (text: string) => check.test(text) : check;
-  return (text: string) =>
-    text.length <= SHORT_TEXT || affords(text.length ** 3 / 8) ? holds(text) : timed(() => holds(text));
+function formatNamed(name: string): Format {
+  const format = formats()[name] as Format;
+  if (!SLOW_FORMATS.includes(name)) return format;
+  const holds = format instanceof RegExp ? (text: string) => format.test(text) : (format as (text: string) => boolean);
+  return (text: string) => (affords(text.length ** 3 / 8) ? holds(text) : timed(() => holds(text)));
 }
 
 /** ajv's 2020-12 build without what `normalize` makes needless: its meta-schemas, ids and dynamic references. */
@@ -88,9 +92,15 @@ function createAjv(unevaluated: boolean) {
     unevaluated ? require("ajv/dist/vocabularies/unevaluated/index.js").default : [],
   ];
   for (const vocabulary of vocabularies) ajv.addVocabulary(vocabulary);
-  // ajv's own would refuse 19.99 as a multiple of 0.01, and compare every pair of items.
-  ajv.removeKeyword("multipleOf").addKeyword(keyword("multipleOf", "number", isMultiple));
-  ajv.removeKeyword("uniqueItems").addKeyword(keyword("uniqueItems", "array", hasNoRepeats));
+  // ajv's own refuse 19.99 as a multiple of 0.01, compare every pair of items, and trip on a key named "constructor".
+  for (const own of [
+    keyword("multipleOf", "number", isMultiple),
+    keyword("uniqueItems", "array", hasNoRepeats),
+    keyword("enum", [], isAmong),
+    keyword("const", [], (value, only) => same(only, value)),
+  ]) {
+    ajv.removeKeyword(own.keyword as string).addKeyword(own);
+  }
   return ajv.addKeyword(keyword(METER, [], meter));
 }
 
@@ -106,7 +116,7 @@ export function compileSchema(text: string): ValidateFunction {
   const schema = JSON.parse(text);
   walk(schema, [], ({ format: name }) => {
     if (typeof name !== "string" || ajv.formats[name] || !Object.hasOwn(formats(), name)) return;
-    ajv.addFormat(name, guardedFormat(formats()[name] as Format));
+    ajv.addFormat(name, formatNamed(name));
   });
   const validate = ajv.compile(schema);
   compiled.set(text, validate);

@@ -1,6 +1,7 @@
 import type { ErrorObject } from "ajv";
 import type { Json } from "../../core/json.ts";
 import { quote, shorten, visible } from "../../core/text.ts";
+import { keysIn } from "./references.ts";
 
 export interface SchemaMiss {
   /** Holds nothing from the request, so it may be logged. */
@@ -22,10 +23,10 @@ export function unknownArgument(name: string, accepted: readonly string[]): Sche
 }
 
 function expectation({ keyword, params, message }: ErrorObject): string {
-  if (keyword === "enum") return `must be one of ${listed(params.allowedValues)}`;
-  if (keyword === "const") return `must be ${quote(params.allowedValue)}`;
+  if (keyword === "enum") return `must be one of ${listed(params.setting)}`;
+  if (keyword === "const") return `must be ${quote(params.setting)}`;
   if (keyword === "type") return `must be of type ${[params.type].flat().join(" or ")}`;
-  if (keyword === "multipleOf") return `must be a multiple of ${params.limit}`;
+  if (keyword === "multipleOf") return `must be a multiple of ${params.setting}`;
   if (keyword === "uniqueItems") return "must not repeat an item";
   if (keyword === "false schema" || keyword === "not") return "is not allowed as given";
   if (keyword === "oneOf") return "must fit exactly one of the forms in the schema";
@@ -34,10 +35,7 @@ function expectation({ keyword, params, message }: ErrorObject): string {
 }
 
 function subject(pointer: string, key?: string): string {
-  const keys = pointer
-    .split("/")
-    .slice(1)
-    .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const keys = keysIn(pointer);
   const path = key === undefined ? keys : [...keys, key];
   return path.length > 0 ? `argument ${quote(path.join("."))}` : "the arguments object";
 }

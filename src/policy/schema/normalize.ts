@@ -27,11 +27,10 @@ function modernize(draft: Draft, { nullable }: JsonObject): void {
 export function normalize(root: JsonObject): string {
   const targets = new Map<Json, number>();
 
-  function pointer(from: JsonObject, reference: string): JsonObject {
-    const target = resolve(root, from, reference);
-    if (!target) throw new Error(`unresolved reference ${reference}`);
-    if (!targets.has(target.schema)) targets.set(target.schema, targets.size);
-    return { $ref: `#/$defs/${targets.get(target.schema)}` };
+  function pointerTo(schema: Json | undefined): JsonObject {
+    if (schema === undefined) throw new Error("a reference points at no schema");
+    if (!targets.has(schema)) targets.set(schema, targets.size);
+    return { $ref: `#/$defs/${targets.get(schema)}` };
   }
 
   function copy(schema: Json | undefined): Json {
@@ -39,17 +38,18 @@ export function normalize(root: JsonObject): string {
     if (!isObject(schema)) return schema as Json;
     const draft: Draft = {};
     for (const [keyword, value] of Object.entries(schema)) {
-      if (keyword === "$defs" || keyword === "definitions") continue;
+      if (keyword === "$defs" || keyword === "definitions" || keyword === "contains") continue;
       if (ASSERTIONS.has(keyword)) draft[keyword] = value;
       else if (HOLDS_MAP.has(keyword)) draft[keyword] = copyEach(Object.entries(value as JsonObject));
       else if (HOLDS_SCHEMAS.has(keyword)) draft[keyword] = copy(value);
     }
     for (const keyword of REFERENCES) {
       const reference = schema[keyword];
-      if (typeof reference === "string") draft.allOf = [pointer(schema, reference), ...((draft.allOf ?? []) as Json[])];
+      if (typeof reference === "string")
+        draft.allOf = [pointerTo(resolve(root, schema, reference)?.schema), ...((draft.allOf ?? []) as Json[])];
     }
-    // Otherwise ajv gathers the errors of every item that fails, in quadratic time.
-    if (isObject(draft.contains)) draft.contains = { not: { not: draft.contains } };
+    // Asked directly, ajv copies the errors of all earlier items for each one that fails, in quadratic time.
+    if (schema.contains !== undefined) draft.contains = { not: pointerTo({ not: schema.contains }) };
     modernize(draft, schema);
     return draft;
   }
@@ -61,5 +61,5 @@ export function normalize(root: JsonObject): string {
   const top = copy(root) as JsonObject;
   const definitions: Draft = {};
   for (const [target, index] of targets) definitions[index] = { allOf: [{ [METER]: true }, copy(target)] };
-  return JSON.stringify({ ...top, $defs: definitions });
+  return JSON.stringify({ ...top, $defs: targets.size > 0 ? definitions : undefined });
 }

@@ -40,12 +40,30 @@ function indexOf(root: JsonObject): Index {
   return index;
 }
 
-function keysIn(pointer: string): string[] | undefined {
+export function keysIn(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** Follows a JSON pointer from a value that stands at `start`. */
+export function follow(from: Json, start: Place, pointer: string): { value: Json | undefined; place: Place } {
+  let value: Json | undefined = from;
+  const place = [...start];
+  for (const key of keysIn(pointer)) {
+    place.push(isList(value) ? Number(key) : key);
+    value = isList(value) ? value[Number(key)] : member(value, key);
+  }
+  return { value, place };
+}
+
+function decoded(fragment: string): string {
   try {
-    const keys = decodeURIComponent(pointer).split("/").slice(1);
-    return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+    return decodeURIComponent(fragment);
   } catch {
-    return undefined;
+    // Generators leave a "%" in a name unescaped.
+    return fragment;
   }
 }
 
@@ -55,15 +73,9 @@ export function resolve(root: JsonObject, from: JsonObject, reference: string): 
   const { address, fragment } = locate(reference, bases.get(from) ?? bases.get(root) ?? DEFAULT_BASE);
   if (!fragment.startsWith("/")) return named.get(`${address}#${fragment}`);
   const resource = named.get(`${address}#`);
-  const keys = keysIn(fragment);
-  if (!resource || !keys) return undefined;
-  let found: Json | undefined = resource.schema;
-  const place = [...resource.place];
-  for (const key of keys) {
-    place.push(isList(found) ? Number(key) : key);
-    found = isList(found) ? found[Number(key)] : member(found, key);
-  }
-  return isObject(found) || typeof found === "boolean" ? { schema: found, place } : undefined;
+  if (!resource) return undefined;
+  const { value, place } = follow(resource.schema, resource.place, decoded(fragment));
+  return isObject(value) || typeof value === "boolean" ? { schema: value, place } : undefined;
 }
 
 /** The schemas that `schema` applies by reference or through one of `keywords`. */

@@ -1,10 +1,12 @@
 import type { JsonObject } from "../../core/json.ts";
+import { once } from "../../core/once.ts";
 import { LimitError, renewAllowance } from "../regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 import { membersOf, type ToolSchema } from "./arguments.ts";
 import { compileSchema } from "./engine.ts";
 import { missFrom, type SchemaMiss, unknownArgument } from "./miss.ts";
 import { normalize } from "./normalize.ts";
+import { quickPass } from "./quick.ts";
 
 export type { SchemaMiss };
 
@@ -24,17 +26,21 @@ function build(schema: JsonObject, pinned: readonly string[]): Validator {
   const matchers = patterns.map((pattern) => ecmaMatcher(nativeRegex(pattern)));
   const shown = () => [...names].filter((name) => !pinned.includes(name));
   const text = normalize(schema);
-  const validate = text === normalize({}) ? undefined : compileSchema(text);
+  const passes = quickPass(JSON.parse(text));
+  const compiled = once(() => compileSchema(text));
   return (args) => {
     renewAllowance();
     for (const name of isOpen ? [] : Object.keys(args)) {
       if (!names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
     }
-    return !validate || validate(args) ? undefined : missFrom(validate.errors ?? []);
+    if (passes(args)) return undefined;
+    const validate = compiled();
+    renewAllowance();
+    return validate(args) ? undefined : missFrom(validate.errors ?? []);
   };
 }
 
-/** Checks a call's arguments. The schema is compiled on the first call. A miss never offers a `pinned` name. */
+/** Checks a call's arguments. Nothing is built before the first call. A miss never offers a `pinned` name. */
 export function argumentValidator(schema: ToolSchema, pinned: readonly string[] = []): Validator {
   if (schema === true) return () => undefined;
   let validate: Validator | undefined;

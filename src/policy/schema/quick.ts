@@ -1,0 +1,71 @@
+import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
+
+/** True means that the value is valid. False only means that ajv must look. */
+type Pass = (value: Json) => boolean;
+
+const unsure: Pass = () => false;
+
+const TYPES: Record<string, Pass> = {
+  string: (value) => typeof value === "string",
+  number: Number.isFinite,
+  integer: Number.isInteger,
+  boolean: (value) => typeof value === "boolean",
+  null: (value) => value === null,
+  array: isList,
+  object: isObject,
+};
+
+function some(passes: readonly Pass[]): Pass {
+  return passes.length === 1 ? (passes[0] as Pass) : (value) => passes.some((pass) => pass(value));
+}
+
+function every(passes: readonly Pass[]): Pass {
+  return passes.length === 1 ? (passes[0] as Pass) : (value) => passes.every((pass) => pass(value));
+}
+
+function members(properties: JsonObject, rest: Json): Pass {
+  const named = new Map(Object.entries(properties).map(([name, schema]) => [name, quickPass(schema as Json)]));
+  const other = quickPass(rest);
+  return (value) =>
+    !isObject(value) || Object.keys(value).every((name) => (named.get(name) ?? other)(value[name] as Json));
+}
+
+const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
+  type: (type: string | string[]) => some([type].flat().map((name) => TYPES[name] ?? unsure)),
+  enum: (choices: Json[]) => (value) => choices.includes(value),
+  const: (only: Json) => (value) => value === only,
+  anyOf: (schemas: Json[]) => some(schemas.map(quickPass)),
+  minimum: (bound: number) => (value) => typeof value !== "number" || value >= bound,
+  maximum: (bound: number) => (value) => typeof value !== "number" || value <= bound,
+  exclusiveMinimum: (bound: number) => (value) => typeof value !== "number" || value > bound,
+  exclusiveMaximum: (bound: number) => (value) => typeof value !== "number" || value < bound,
+  // Lengths are in code points, and each takes one or two units.
+  minLength: (least: number) => (value) => typeof value !== "string" || value.length >= 2 * least - 1,
+  maxLength: (most: number) => (value) => typeof value !== "string" || value.length <= most,
+  pattern: (source: string) => {
+    const matches = ecmaMatcher(nativeRegex(source));
+    return (value) => typeof value !== "string" || matches(value);
+  },
+  minItems: (least: number) => (value) => !isList(value) || value.length >= least,
+  maxItems: (most: number) => (value) => !isList(value) || value.length <= most,
+  items: (schema: Json) => {
+    const pass = quickPass(schema);
+    return (value) => !isList(value) || value.every(pass);
+  },
+  required: (names: string[]) => (value) =>
+    !isObject(value) || names.every((name) => member(value, name) !== undefined),
+  properties: (properties: JsonObject, schema) => members(properties, schema.additionalProperties ?? true),
+  additionalProperties: (rest: Json, schema) => (schema.properties ? quickPass(true) : members({}, rest)),
+};
+
+/**
+ * Accepts valid values of a plain, normalized schema. Most calls are such, and loading ajv and compiling a schema
+ * would cost them more than all the rest of a first decision. Every refusal is still ajv's.
+ */
+export function quickPass(schema: Json): Pass {
+  if (!isObject(schema)) return schema === true ? () => true : unsure;
+  return every(
+    Object.entries(schema).map(([keyword, setting]) => KEYWORDS[keyword]?.(setting as never, schema) ?? unsure),
+  );
+}

@@ -1,0 +1,151 @@
+import { evaluate as libraryEvaluate } from "@marcbachmann/cel-js";
+import { describe, expect, test } from "vitest";
+import { compileExpression } from "../../src/policy/cel/compile.ts";
+
+const NOW = Date.parse("2030-07-01T23:30:00Z");
+const run = { id: "", labels: ["untrusted"], calls: 2, turns: 0, cost: 0 };
+
+function value(source, args = {}, caller = {}, gives = "any") {
+  const compiled = compileExpression(source, gives);
+  if (compiled.problem) return compiled;
+  return compiled.evaluate({ args, caller, tool: { name: "pay", class: "read" }, run, now: NOW });
+}
+
+const args = JSON.parse(`{"n": 3, "i": 1, "price": 19.99, "s": "lots", "list": [1, 2.5, "a"], "none": null,
+  "o": {"constructor": 1, "__proto__": {"x": 1}, "length": 4}}`);
+
+describe("values", () => {
+  test.each([
+    ["args.n * 2", 6],
+    ["5 / 2", 2.5],
+    ["args.n % 2", 1],
+    ["args.price * 100", 1999],
+    ["0.1 + 0.2", 0.3],
+    ["0.3 / 0.1", 3],
+    ["50.00000000000001 * 2 > 100", true],
+    ["args.n == 3.0 && args.n in [1, 3u]", true],
+    ["size(args.list) * 1.5", 4.5],
+    ["args.list[args.i]", 2.5],
+    ["'b' in args.list", false],
+    ["args.none == null && args.n != null", true],
+    ["args.o.constructor + args.o.__proto__.x + size(args.o)", 5],
+    ["has(args.constructor) || 'toString' in args", false],
+    ["has(args.missing.deep) || has(args.none.deep)", false],
+    ["has(caller.tenant) || has(caller.roles) || has(caller.claims.team)", false],
+    ["'intern' in caller.roles", false],
+    ["args.missing > 1 && false", false],
+    ["args.list.exists(x, x == 'a')", true],
+    ["args.list.filter(x, type(x) == int).map(args, args * 2)", [2, 5]],
+    [
+      "[[1, 2], [3]].map(x, x.map(x, x + 1) + x)",
+      [
+        [2, 3, 1, 2],
+        [4, 3],
+      ],
+    ],
+    ["matches(args.s, '(?i)^LO') && args.s.matches('^(?!x)') && args.s.matches('^[[:alpha:]]+\\\\z')", true],
+    ["'a😀b'.substring(1, 2) + string('a😀b'.indexOf('b'))", "😀2"],
+    ["now + duration('1h30m')", "2030-07-02T01:00:00Z"],
+    ["[now.getHours('Europe/Berlin'), now.getDayOfYear('-03:00'), now.getMinutes('Asia/Kolkata')]", [1, 181, 0]],
+    ["'untrusted' in run.labels && tool.name == 'pay'", true],
+  ])("%s", (source, expected) => expect(value(source, args)).toEqual(expected));
+
+  test.each([
+    "args.s > 5",
+    "args.n == '3'",
+    "args.n != '3'",
+    "args.s in [1, 2]",
+    "args.n / 0 > 1",
+    "args.price % 0 > 1",
+    "args.n * 1e308",
+    "args.missing > 1 || false",
+    "args.list[3]",
+    "args.list[args.price]",
+    "args.list.length",
+    "args.constructor",
+    "caller.tenant == 'a'",
+    "has(args.s.deep)",
+    "args.n && true",
+    "double(args.s)",
+    "args.list.all(x, x > 0)",
+  ])("%s is an error", (source) => expect(() => value(source, args)).toThrow());
+
+  test("a result of another type is an error", () => {
+    for (const gives of ["boolean", "number", "list"]) expect(() => value("args.s", args, {}, gives)).toThrow();
+  });
+
+  test.each([
+    "'a,b,c'.split(',', 2)",
+    "['a', 'b'].join('-').upperAscii()",
+    "' a '.trim().lastIndexOf('a')",
+    "'hello'.indexOf('l', 3)",
+    "int('-12') + int(2.9) + int(-2.9)",
+    "bool('TRUE') && !bool('f')",
+    "{'a': [1]} == {'a': [1]}",
+    "[1, 2, 3].exists_one(x, x > 2)",
+    "[1, 2, 3].map(x, x > 1, x * 2)",
+    "{'a': 1, 'b': 2}.all(key, key.size() == 1)",
+    "1 < 2 ? 'yes' : 'no'",
+    "(timestamp('2030-01-02T00:00:00Z') - timestamp('2030-01-01T00:00:00+02:00')).getHours()",
+    ...["FullYear", "Month", "Date", "DayOfMonth", "DayOfWeek", "Hours"].map(
+      (part) => `timestamp('2030-03-01T02:00:00Z').get${part}('America/New_York')`,
+    ),
+  ])("%s agrees with cel-js", (source) => {
+    const plain = JSON.stringify(libraryEvaluate(source), (_, item) =>
+      typeof item === "bigint" ? Number(item) : item,
+    );
+    expect(value(source)).toEqual(JSON.parse(plain));
+  });
+});
+
+describe("loading", () => {
+  test.each([
+    ["arg.amount > 1", 'Did you mean "args"?', 0],
+    ["args.a = 1", "Compare with ==", 7],
+    ["args.a and args.b", "Write &&", 7],
+    ["args.a.startswith('x')", 'Did you mean "startsWith"?', 7],
+    ["args.a.includes('x')", 'Did you mean "contains"?', 7],
+    ["caller.roles.contains('x')", "value in list", 0],
+    ["caller.tenant == 5", "does not work on (string, number)", 0],
+    ["args.a * 2", "gives a number", 0],
+    ["args.a.matches('(')", "never be evaluated", 15],
+    ["now < now + duration('1d')", "1h30m", 12],
+    ["now < timestamp('2030-02-30T00:00:00Z')", "must look like", 6],
+    ["args.a == 9007199254740993", "too large", 10],
+    ["result.ok", "outcome", 0],
+    ["args.a.all(x)", "takes a name", 6],
+    ["", "ends too early", 0],
+  ])("%s is refused", (source, text, offset) => {
+    const { problem } = compileExpression(source, "boolean");
+    expect(`${problem.message} ${problem.help}`).toContain(text);
+    expect(problem.offset).toBe(offset);
+  });
+
+  test("references", () => {
+    const source = "has(args.a.b) && args['c'][0].d && caller.roles.all(args, args.e) && 'f' in args";
+    const found = compileExpression(source, "boolean").references.filter(({ path }) => path.length > 0);
+    expect(found.map(({ root, path, guarded }) => [root, ...path, guarded].join())).toEqual([
+      "args,a,b,true",
+      "args,c,false",
+      "caller,roles,false",
+      "args,f,true",
+    ]);
+  });
+});
+
+describe("limits", () => {
+  const large = { list: Array.from({ length: 90_000 }, (_, index) => index), text: "a".repeat(2_000_000) };
+
+  test.each([
+    "args.list.exists(a, args.list.exists(b, a + b < 0)) || true",
+    "args.list.all(a, a in args.list)",
+    "args.list.exists(a, args.text.contains('b'))",
+    "args.list.map(a, args.list)",
+    "args.list.exists(a, a.missing)",
+  ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too many steps"));
+
+  test("one pass over the largest request fits", () => {
+    expect(value("args.list.all(item, item * 2 >= 0) && !args.text.contains('password')", large)).toBe(true);
+    expect(value("args.s.matches('^(a+)+$')", { s: `${"a".repeat(5000)}!` })).toBe(false);
+  });
+});

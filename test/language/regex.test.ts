@@ -1,0 +1,65 @@
+import fc from "fast-check";
+import { RE2JS } from "re2js";
+import { expect, test } from "vitest";
+import { LimitError, renewAllowance } from "../../src/policy/regex/allowance.ts";
+import { celMatcher, ecmaMatcher, nativeRegex } from "../../src/policy/regex/matcher.ts";
+import { translatedMatcher } from "../../src/policy/regex/re2.ts";
+import { tokensOf } from "../../src/policy/regex/tokens.ts";
+import { worstCase } from "../../src/policy/regex/worst-case.ts";
+
+const PIECES =
+  String.raw`a b A . \s \S \w \W \d \b \B ^ $ | ( ) (?: (?<n> * + ? *? {2} {1,2} {02} { } [ ] [^ - [ab] [^a] [\s\S] [] [^]
+  \: \. \n \u00e9 \x41 \p{L} \cJ \0 \1 [\b] é [[:alpha:]] (a|b) (?:a*)`.split(/\s+/);
+const joined = (pieces, maxLength) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength }).map((parts) => parts.join(""));
+const texts = fc.array(joined([..."aabA1:.-{ \n\r\v\u00a0\u2028é\u017f"], 4), { minLength: 20, maxLength: 20 });
+
+function succeeds(make) {
+  try {
+    return Boolean(make());
+  } catch {
+    return false;
+  }
+}
+
+test("a translated pattern matches what the native engine does", () => {
+  const patterns = joined(PIECES, 5).filter((source) => succeeds(() => nativeRegex(source)));
+  const property = fc.property(patterns, texts, (source, samples) => {
+    renewAllowance();
+    const regex = nativeRegex(source);
+    const matches = translatedMatcher(tokensOf(regex), regex.flags, 0x207f);
+    fc.pre(matches !== undefined);
+    expect(samples.map(matches)).toEqual(samples.map((text) => regex.test(text)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 400 });
+});
+
+test("a CEL pattern matches what RE2 does", () => {
+  const patterns = fc.tuple(fc.constantFrom("", "(?i)"), joined(PIECES, 5)).map((parts) => parts.join(""));
+  const property = fc.property(patterns, texts, (source, samples) => {
+    fc.pre(succeeds(() => RE2JS.compile(source)));
+    renewAllowance();
+    const program = RE2JS.compile(source);
+    expect(samples.map(celMatcher(source))).toEqual(samples.map((text) => program.test(text)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test.each(["^(a+)+$", "^(a|a)*$", "(a?){40}a{40}", "a*a*a*a*a*b", "^(a*)\\1$", "^(?=(a+)+b)"])(
+  "%s is not taken for quick",
+  (source) => {
+    expect(worstCase(tokensOf(nativeRegex(source)))(100)).toBeGreaterThan(1e9);
+  },
+);
+
+test.each(["a", "é", "😀"])("a nested repeat over %s gets its answer", (letter) => {
+  renewAllowance();
+  const matches = ecmaMatcher(nativeRegex("^([\\p{L}😀]+)+$"));
+  expect([matches(letter.repeat(80)), matches(`${letter.repeat(80)}!`)]).toEqual([true, false]);
+});
+
+test("the time limit is for the whole check", () => {
+  renewAllowance();
+  const matches = ecmaMatcher(nativeRegex("^(?=a)(a+)+$"));
+  expect(() => Array.from({ length: 100_000 }, () => matches(`${"a".repeat(20)}!`))).toThrow(LimitError);
+});
