@@ -5,12 +5,12 @@ const under = (program: string, commands: string) => commands.split(/,\s*/).map(
 
 const SHELL = words(`
   cd pushd popd pwd echo printf true false : test [ exit return break continue shift set export unset local declare
-  readonly read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr`);
+  read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr`);
 
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
   ...words("env time timeout nice nohup xargs sh bash npx bunx cross-env concurrently c8 nyc"),
-  ...["npm exec", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec", "find -exec"],
+  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
   ...["python -m", "python3 -m"],
 ];
 
@@ -95,8 +95,10 @@ export const deny: readonly string[] = [
 /** Secrets, and the files by which Git runs programs of its own accord. */
 export const except: readonly string[] = [
   "**/.env",
-  "**/.env.!(example|sample|template|dist)",
+  "**/.env.{local,dev,development,test,testing,ci,qa,stage,staging,preview,prod,production,live}",
+  "**/.env.{secret,secrets,keys,vault,bak,backup,old}",
   "**/.env.*.local",
+  "**/?*.env",
   "**/.envrc",
   "**/.dev.vars",
   "**/*.{pem,key,p12,pfx,jks,keystore,tfstate}",
@@ -104,5 +106,4 @@ export const except: readonly string[] = [
   "**/.{npmrc,pypirc,netrc,pgpass,git-credentials}",
   "**/{credentials,secrets}.{json,yaml,yml,toml}",
   "**/.{ssh,aws,gnupg,kube,git}",
-  "**/.{ssh,aws,gnupg,kube,git}/**",
 ];

@@ -1,0 +1,38 @@
+import { once } from "../once.ts";
+import { type Lists, Rules } from "../shell/entries.ts";
+import { Files, placeOf } from "../shell/files.ts";
+import { grammar } from "../shell/grammar.ts";
+import { limit, TooComplex } from "../shell/limits.ts";
+import { Line } from "../shell/line.ts";
+import { newShell } from "../shell/world.ts";
+import { quote } from "../text.ts";
+import type { PathOptions } from "./path-bounds.ts";
+import type { ScopeCheck } from "./scope.ts";
+
+export { shellEntryProblem } from "../shell/entry-text.ts";
+
+export interface ShellOptions extends Lists {
+  readonly paths?: PathOptions | undefined;
+}
+
+/** Judges a Bash line by its grammar, without running it. */
+export function shellScope(options: ShellOptions, policyFolder: string): ScopeCheck {
+  const rules = once(() => new Rules(options));
+  const place = options.paths && placeOf(options.paths, policyFolder);
+  return (value, context, otherwise) => {
+    if (typeof value !== "string" || value.trim() === "") return { why: "is not a shell line", detail: quote(value) };
+    const line = new Line(rules(), new Files(place, context), grammar, otherwise);
+    try {
+      limit(value.length, "length");
+      grammar.text(value, newShell(context.cwd), line);
+      // A shell that stays open could call these later, with any arguments.
+      for (const [callee, world] of line.uncalled)
+        grammar.call(callee, { ...world, variables: new Map(), parameters: undefined, inFunction: true }, line);
+      line.within(value, () => line.report(line.files.usesNewLink()));
+    } catch (error) {
+      if (!(error instanceof TooComplex)) throw error;
+      line.refuse(error.message);
+    }
+    return line.miss;
+  };
+}

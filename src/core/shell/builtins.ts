@@ -1,0 +1,89 @@
+import { asAssignment, assign, judgeExport } from "./assignments.ts";
+import type { Call } from "./call.ts";
+import { judgeTest } from "./conditions.ts";
+import { exact, type Field, SOMETHING } from "./field.ts";
+import { type Line, WHY } from "./line.ts";
+import { isHarmlessOption, isName } from "./variables.ts";
+import { either, type Outcome, type World, withVariable } from "./world.ts";
+
+/** Follows a command that changes the shell's own state. Gives nothing for any other. */
+export function runBuiltin(call: Call, world: World, line: Line): Outcome | undefined {
+  const [name, ...args] = call.words;
+  switch (name?.text) {
+    case "cd":
+    case "pushd":
+    case "popd":
+      return changeFolder(name.text, args, world, line);
+    case "export":
+    case "local":
+    case "declare":
+    case "typeset":
+      return either([declare(name.text, args, world, line)]);
+    case "read":
+    case "unset":
+    case "printf": {
+      const names = call.uses.filter(({ role }) => role === "variable");
+      return either([names.reduce((next, { field }) => assign(field.text, SOMETHING, next, line), world)]);
+    }
+    case "test":
+    case "[":
+      judgeTest(name.text === "[" ? args.slice(0, -1) : args, world, line);
+      return undefined;
+    case "set":
+      if (args.length === 0) line.refuse(WHY.secret);
+      if (!args.every(({ text }) => (/^[-+][euxvEC]*o?$/.test(text) && text.length > 1) || isHarmlessOption(text)))
+        line.refuse(WHY.unknown);
+      return either([{ ...world, parameters: undefined }]);
+    case "shift":
+      return either([{ ...world, parameters: undefined }]);
+    case "wait":
+      // `wait -p` assigns to a variable.
+      if (call.flags.some((flag) => flag.name === "-p") || call.unsure.length > 0) line.refuse(WHY.evaluated);
+      return undefined;
+    case "source":
+    case ".":
+      return either([{ ...world, variables: new Map(), parameters: undefined }]);
+    case "break":
+    case "continue":
+    case "return":
+      line.jumps.push(world);
+      return undefined;
+    case "exit":
+      return args.length < 2 && args.every(({ text, many }) => !many && /^[\d\uFDD1]+$/.test(text))
+        ? either([])
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function changeFolder(name: string, args: readonly Field[], world: World, line: Line): Outcome {
+  const operands = args.filter(({ text }, at) => !(name === "cd" && at < args.length - 1 && /^(-[LP]|--)$/.test(text)));
+  const given = operands.length === 1 ? exact(operands[0]) : undefined;
+  const named = given === "-" ? world.previous : given?.match(/^[^-+].*/s)?.[0];
+  const path = name === "popd" ? (args.length === 0 ? world.stack.at(-1) : undefined) : named;
+  const miss = path === undefined ? { why: WHY.unknown } : line.files.file({ text: path }, world.cwd);
+  line.report(miss);
+  if (path === undefined || miss) return either([world]);
+  const stack = name === "cd" ? world.stack : name === "pushd" ? [...world.stack, world.cwd] : world.stack.slice(0, -1);
+  return {
+    ok: line.files.foldersAt(path, world.cwd).map((cwd) => ({ ...world, cwd, previous: world.cwd, stack })),
+    failed: line.files.canEnter(path, world.cwd) ? [] : [world],
+  };
+}
+
+function declare(builtin: string, args: readonly Field[], start: World, line: Line): World {
+  if (args.length === 0) line.refuse(WHY.secret);
+  let world = start;
+  for (const field of args) {
+    const [name, given] = asAssignment(field) ?? [field.text];
+    // Flags make a variable a number, a reference or read-only, and a value in brackets may be read as an array.
+    if (!isName(name) || field.many || given?.text.startsWith("(")) line.refuse(WHY.evaluated);
+    const fails = builtin === "local" && !world.inFunction;
+    const value =
+      (fails ? undefined : given) ?? (builtin === "export" ? world.variables.get(name) : undefined) ?? SOMETHING;
+    if (builtin === "export") judgeExport(name, value, world, line);
+    world = builtin === "export" ? withVariable(world, name, value) : assign(name, value, world, line);
+  }
+  return world;
+}

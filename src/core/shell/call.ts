@@ -1,0 +1,242 @@
+import { ANYTHING, exact, type Field, hasUnknown, UNKNOWN } from "./field.ts";
+import type { Program, Role } from "./programs/program.ts";
+import { type Flag, flagsOf, programName, programOf, rowsOf, spellingsIn } from "./programs/table.ts";
+
+export interface GivenFlag {
+  /** Its first spelling in the table, or as written if it is not there. */
+  readonly name: string;
+  readonly value?: Field | undefined;
+  readonly guarded?: boolean | undefined;
+  readonly known: boolean;
+}
+
+export interface Operand {
+  readonly field: Field;
+  /** It follows a flag that the table lacks, and may be that flag's value. */
+  readonly doubtful: boolean;
+}
+
+/** A word, and what it is to the program. */
+export interface Use {
+  readonly role: Role;
+  readonly field: Field;
+  /** The words that go with it, if it is something to run. */
+  readonly rest?: readonly Field[];
+  readonly isOperand?: true;
+}
+
+/** A command, read by its program's row in the table. */
+export class Call {
+  readonly name: string;
+  /** Whether the table has the program. */
+  readonly listed: boolean;
+  /** The row in force: that of its subcommand, changed by its flags. */
+  program: Program;
+  readonly flags: GivenFlag[] = [];
+  /** Subcommands, by their first spelling, then the other operands. */
+  readonly operands: Operand[] = [];
+  readonly uses: Use[] = [];
+  /** The words that stand where a flag could, but are not known. */
+  readonly unsure: Field[] = [];
+  /** The words that make up each known flag before a subcommand, and each guarded flag. */
+  readonly globalWords = new Set<Field>();
+  readonly guardedWords = new Set<Field>();
+  /** A flag that the table lacks stands before a command to run, which may therefore start at another word. */
+  unclear = false;
+  subcommands = 0;
+  #row: Program;
+  #own: Field[] = [];
+  #at = 1;
+  #doubtful = false;
+
+  constructor(readonly words: readonly Field[]) {
+    this.name = programName(words[0]?.text ?? "");
+    const row = programOf(this.name);
+    this.listed = row !== undefined;
+    this.#row = this.program = row ?? {};
+    let flagsEnded = false;
+    for (let field = this.#next(); field; field = this.#next()) {
+      const bundled = this.#row.syntax === "bundle" && this.#at === 2 && /^[a-zA-Z]+$/.test(field.text);
+      if (flagsEnded) this.#readOperand(field, true);
+      else if (field.text === "--") flagsEnded = this.#endsFlags();
+      else if (bundled) for (const letter of field.text) this.#readFlags({ text: `-${letter}` });
+      else if (/^-./s.test(field.text) || flagsOf(this.#row).has(field.text)) this.#readFlags(field);
+      else this.#readOperand(field, false);
+    }
+    this.#assignRoles();
+  }
+
+  has(cell: string | undefined): boolean {
+    const known = flagsOf(this.#row);
+    return spellingsIn(cell).some(([name = ""]) =>
+      this.flags.some((flag) => flag.name === (known.get(name)?.name ?? name)),
+    );
+  }
+
+  #next(): Field | undefined {
+    return this.words[this.#at++];
+  }
+
+  #takeRest(): Field[] {
+    const rest = this.words.slice(this.#at);
+    this.#at = this.words.length;
+    return rest;
+  }
+
+  #endsFlags(): true {
+    this.#doubtful = false;
+    return true;
+  }
+
+  #readFlags(field: Field): void {
+    const known = flagsOf(this.#row);
+    const { text } = field;
+    if (field.many || field.glob !== undefined) this.unsure.push(field);
+    const cut = text.includes("=") ? text.indexOf("=") : text.length;
+    const whole = this.#row.syntax === "words";
+    const name = text.slice(whole && text.startsWith("--") ? 1 : 0, cut);
+    const value = cut < text.length ? { text: text.slice(cut + 1) } : undefined;
+    if (whole || name.startsWith("--") || (name.length !== 2 && known.has(name))) {
+      this.#readLongFlag(field, name, value);
+      return;
+    }
+    // Kept whole as well, for programs whose long flags have one dash.
+    if (name.length > 2) this.flags.push({ name, value, known: true });
+    for (let at = 1; at < text.length; at++) {
+      const flag = known.get(`-${text[at]}`);
+      const rest = text.slice(at + 1);
+      if (hasUnknown(text.charAt(at))) this.unsure.push(field);
+      if (!flag && /\W/.test(text.charAt(at))) break;
+      if (!flag) this.#giveUnlisted(`-${text[at]}`, /\W/.test(rest) && at < 8 ? { text: rest } : undefined);
+      else this.#give(flag, field, flag.role && rest !== "" ? { text: rest } : undefined);
+      if (flag?.role) break;
+    }
+  }
+
+  #readLongFlag(field: Field, name: string, value: Field | undefined): void {
+    const known = flagsOf(this.#row);
+    const flag = known.get(name);
+    if (flag) {
+      this.#give(flag, field, value);
+      return;
+    }
+    if (hasUnknown(name)) this.unsure.push(field);
+    // Many programs take the start of a long flag for the whole. It may also be a flag of its own, so it hides no word.
+    const meant = name.startsWith("--") ? [...known].filter(([spelling]) => spelling.startsWith(name)) : [];
+    for (const [, { name: full, guarded, role }] of meant) {
+      this.#give({ name: full, ...(guarded && { guarded }) }, field);
+      if (role && role !== "text" && role !== "include" && role !== "exclude")
+        this.uses.push({ role, field: value ?? this.words[this.#at] ?? ANYTHING });
+    }
+    this.#giveUnlisted(name, value);
+  }
+
+  #giveUnlisted(name: string, value: Field | undefined): void {
+    this.flags.push({ name, value, known: false });
+    if (value) this.uses.push({ role: "maybe", field: value });
+    this.#doubtful = !value && !/^-\d$/.test(name);
+    this.unclear ||= this.#doubtful;
+  }
+
+  #give(flag: Flag, word: Field, attached?: Field): void {
+    const start = this.#at;
+    if (flag.named) this.#next();
+    const value = attached ?? (flag.role && !flag.attached ? this.#next() : undefined);
+    // On BSD the suffix of `sed -i` is a word of its own.
+    if (flag.attached && !attached && this.words[this.#at]?.text === "") this.#next();
+    const taken = this.words.slice(start, this.#at);
+    for (const field of [word, ...taken]) {
+      if (this.#row.commands) this.globalWords.add(field);
+      if (flag.guarded) this.guardedWords.add(field);
+    }
+    this.unsure.push(...taken.filter(({ many, glob }) => many || glob !== undefined));
+    this.flags.push({ name: flag.name, value, guarded: flag.guarded, known: true });
+    this.#doubtful = false;
+    this.#applyFlags();
+    if (!value) return;
+    // Some programs read no flags after their first file.
+    const late = flag.role === "text" && !attached && this.#own.length > 0 && this.program.operands?.[0] === "file";
+    const role = late ? "maybe" : (flag.role ?? "maybe");
+    this.uses.push({ role, field: value, ...(RUNS_REST.has(role) && { rest: this.#takeCommand() }) });
+  }
+
+  /** The rest of a command that a flag starts. `find` goes on after `;` or `{} +`. */
+  #takeCommand(): Field[] {
+    const start = this.#at;
+    const rest = this.#takeRest();
+    const end = rest.findIndex(({ text }, at) => text === ";" || (text === "+" && rest[at - 1]?.text === "{}"));
+    if (!this.#row.feeds || end < 0) return rest;
+    this.#at = start + end + 1;
+    return rest.slice(0, end);
+  }
+
+  #applyFlags(): void {
+    const changes = Object.entries(this.#row.when ?? {}).filter(([cell]) => this.has(cell));
+    this.program = Object.assign({}, this.#row, ...changes.map(([, change]) => change));
+  }
+
+  #readOperand(field: Field, flagsEnded: boolean): void {
+    const doubtful = this.#doubtful;
+    this.#doubtful = false;
+    if (!flagsEnded && (field.many || field.glob !== undefined || field.text.startsWith(UNKNOWN)))
+      this.unsure.push(field);
+    if (this.#readSubcommand(field, doubtful)) return;
+    this.operands.push({ field, doubtful });
+    for (const [name, pattern] of Object.entries(this.#row.implies ?? {}))
+      if (pattern.test(field.text))
+        this.flags.push({ name: flagsOf(this.#row).get(name)?.name ?? name, guarded: true, known: true });
+    const role = this.#roleAt(this.#own.length);
+    const ends =
+      RUNS_REST.has(role) || (role === "program" && !doubtful) || (role === "line" && this.program.input === "line");
+    if (!ends) {
+      this.#own.push(field);
+      return;
+    }
+    const rest = this.#takeRest();
+    this.uses.push({ role, field, rest, isOperand: true });
+    if (role === "program") for (const word of rest) this.#passOn(word);
+  }
+
+  /** An argument for code of the project's own, or for whatever stands behind `--`. */
+  #passOn(field: Field): void {
+    const passed = new Call([{ text: "" }, field]);
+    this.flags.push(...passed.flags);
+    this.operands.push(...passed.operands);
+    this.uses.push(...passed.uses);
+    this.unsure.push(...passed.unsure);
+  }
+
+  #readSubcommand(field: Field, doubtful: boolean): boolean {
+    if (!this.#row.commands) return false;
+    if (exact(field) === undefined && this.#own.length === 0) this.unsure.push(ANYTHING);
+    const rows = rowsOf(this.#row.commands);
+    const named = rows.get(field.text);
+    const row = named ?? (doubtful ? undefined : rows.get("*"));
+    if (!row) return false;
+    this.#assignRoles();
+    this.operands.push({ field: named ? { text: named.name } : field, doubtful: false });
+    this.subcommands++;
+    this.unclear = false;
+    this.#row = this.program = row.program;
+    return true;
+  }
+
+  #roleAt(index: number): Role {
+    const roles = this.program.operands ?? [];
+    return roles[index + (this.has(this.program.instead) ? 1 : 0)] ?? roles.at(-1) ?? "maybe";
+  }
+
+  /** Left to the end, since a later flag can change what an operand is. */
+  #assignRoles(): void {
+    const own = this.#own.splice(0);
+    const last =
+      own.length > 1 && !this.uses.some(({ role }) => role === "destination") ? this.program.last : undefined;
+    own.forEach((field, at) => {
+      const role = (at === own.length - 1 && last) || this.#roleAt(at);
+      if (role === "maybe" && /^-[^-]|^--./s.test(field.text)) this.#passOn(field);
+      else this.uses.push({ role, field, isOperand: true });
+    });
+  }
+}
+
+const RUNS_REST: ReadonlySet<Role> = new Set(["command", "joined"]);

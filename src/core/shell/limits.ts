@@ -1,0 +1,25 @@
+export const LIMITS = {
+  /** Characters in a line. */
+  length: 262_144,
+  /** Commands inside commands: groups, substitutions, wrappers and calls. */
+  depth: 40,
+  /** Commands, words and files looked at, counting each pass of a loop. */
+  steps: 20_000,
+  /** Words that one word expands to. */
+  words: 2_000,
+  /** States that the shell could be in at one point. */
+  worlds: 64,
+  /** Variables that a line sets. */
+  variables: 100,
+  /** Characters in a path, a pattern or a variable that is followed. */
+  text: 4_096,
+  /** Entries looked at in a folder that is read, copied or removed whole. */
+  tree: 1_000,
+} as const;
+
+/** Ends the reading of a line that is past a limit. */
+export class TooComplex extends Error {}
+
+export function limit(count: number, name: keyof typeof LIMITS): void {
+  if (count > LIMITS[name]) throw new TooComplex(`is too complex to judge (the limit on ${name} is ${LIMITS[name]})`);
+}

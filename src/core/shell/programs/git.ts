@@ -1,0 +1,119 @@
+import type { Program, Table } from "./program.ts";
+
+const REVISIONS: Program = { operands: ["revision"] };
+const MESSAGE = "-m|--message";
+const REMOTE = "--upload-pack --receive-pack --exec";
+
+const HISTORY: Program = {
+  ...REVISIONS,
+  values: {
+    text: "--grep --author --committer --since --until --after --before -S -G -n|--max-count --skip --date",
+    file: "--output -O",
+  },
+  // Their values are always attached, and are no paths.
+  attached: "--format --pretty --word-diff-regex",
+  plain: "--text",
+  guarded: "--ext-diff",
+  when: { "--no-index": { operands: ["tree"] } },
+};
+
+const MERGE: Program = {
+  ...REVISIONS,
+  values: { text: "-X|--strategy-option", file: "-F|--file" },
+  guarded: "-s|--strategy",
+};
+
+const FROM_FILE = "--pathspec-from-file";
+
+const COMMANDS: Table = {
+  "status blame annotate describe rev-parse ls-files ls-tree cat-file merge-base show-ref check-ignore name-rev":
+    REVISIONS,
+  "log show diff shortlog whatchanged rev-list diff-tree diff-index range-diff for-each-ref": HISTORY,
+  reflog: { ...HISTORY, implies: { "--delete": /^(expire|delete|drop)$/ }, guarded: "--delete --ext-diff" },
+  grep: {
+    operands: ["text", "revision"],
+    values: { text: "-e -A -B -C -m|--max-count", file: "-f" },
+    instead: "-e -f",
+    guarded: "-O|--open-files-in-pager --no-index --no-exclude-standard",
+  },
+  add: { ...REVISIONS, guarded: FROM_FILE, when: { "-f|--force": { operands: ["tree"] } } },
+  commit: {
+    ...REVISIONS,
+    values: { text: `${MESSAGE} --author --date --trailer -C -c --fixup --squash`, file: "-F|--file -t|--template" },
+    plain: "-a|--all -n|--no-verify --amend",
+    attached: "-S|--gpg-sign -u|--untracked-files",
+    guarded: FROM_FILE,
+  },
+  branch: {
+    operands: ["text"],
+    values: { text: "--sort --format" },
+    plain: "-a|--all -r|--remotes -l|--list -m|--move",
+    guarded: "-d|--delete -D -M -C -f|--force",
+  },
+  tag: {
+    operands: ["text"],
+    values: { text: `${MESSAGE} --sort --format`, file: "-F|--file" },
+    guarded: "-d|--delete -f|--force",
+  },
+  switch: {
+    operands: ["text"],
+    values: { text: "-c|--create" },
+    guarded: "-f|--force|--discard-changes -C|--force-create",
+  },
+  checkout: { operands: ["target"], values: { text: "-b" }, guarded: `-f|--force -B ${FROM_FILE}` },
+  restore: {
+    operands: ["target"],
+    values: { text: "-s|--source" },
+    guarded: FROM_FILE,
+    when: { "-S|--staged": REVISIONS, "-W|--worktree": { operands: ["target"] } },
+  },
+  reset: { ...REVISIONS, guarded: `--hard --merge ${FROM_FILE}` },
+  clean: { operands: ["target"], plain: "-n|--dry-run", guarded: "-f|--force -i|--interactive" },
+  rm: { operands: ["target"], guarded: FROM_FILE, when: { "--cached": REVISIONS } },
+  mv: { operands: ["target"], last: "destination", makes: "copy" },
+  stash: {
+    ...REVISIONS,
+    values: { text: MESSAGE, file: "--output" },
+    implies: { "--delete": /^(drop|clear)$/ },
+    guarded: `--delete -a|--all --ext-diff ${FROM_FILE}`,
+  },
+  merge: { ...MERGE, values: { ...MERGE.values, text: `${MESSAGE} -X|--strategy-option` } },
+  "cherry-pick revert": { ...MERGE, guarded: "--strategy" },
+  rebase: { ...MERGE, values: { ...MERGE.values, line: "-x|--exec" }, guarded: "-x -s|--strategy" },
+  push: {
+    operands: ["maybe", "text"],
+    values: { text: "-o|--push-option" },
+    plain: "-u|--set-upstream -n|--dry-run",
+    implies: { "--force": /^\+/, "--delete": /^:./ },
+    guarded: `-f|--force --force-with-lease -d|--delete --mirror --prune ${REMOTE}`,
+  },
+  "fetch pull ls-remote": { operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },
+  clone: { guarded: `-u -c|--config --template ${REMOTE}` },
+  init: { values: { text: "-b|--initial-branch" }, guarded: "--template --separate-git-dir" },
+  archive: { ...REVISIONS, values: { file: "-o|--output" }, guarded: `--remote ${REMOTE}` },
+  "apply am": { operands: ["file"], guarded: "--unsafe-paths" },
+  config: {
+    // A name followed by a value sets it, and many settings name a program.
+    operands: ["text", "setting"],
+    values: { file: "-f|--file" },
+    commands: { get: { operands: ["text"] } },
+    guarded: "-e|--edit --unset --unset-all --remove-section --rename-section",
+    when: { "--get --get-all --get-regexp": { operands: ["text"] } },
+  },
+  remote: { implies: { "--change": /^(add|remove|rm|rename|prune|update|set-.*)$/ }, guarded: "--change" },
+  worktree: { implies: { "--delete": /^(remove|prune)$/ }, guarded: "--delete" },
+  submodule: { commands: { foreach: { operands: ["joined"], plain: "--recursive" } }, plain: "-q|--quiet" },
+  bisect: { commands: { run: { operands: ["command"] } } },
+  "difftool mergetool": { ...REVISIONS, values: { line: "-x|--extcmd" }, guarded: "-x -t|--tool" },
+  "filter-branch": { opaque: true },
+  "*": {},
+};
+
+export const GIT: Table = {
+  git: {
+    values: { folder: "-C", text: "-c --config-env --namespace", file: "--git-dir --work-tree" },
+    plain: "-P|--no-pager --no-optional-locks --literal-pathspecs --no-replace-objects -v|--version",
+    guarded: "-c --config-env --exec-path --git-dir --work-tree -p|--paginate",
+    commands: COMMANDS,
+  },
+};

@@ -1,0 +1,78 @@
+import { once } from "../../once.ts";
+import { FILES } from "./files.ts";
+import { GIT } from "./git.ts";
+import type { Program, Role, Table } from "./program.ts";
+import { TEXT } from "./text.ts";
+import { TOOLCHAINS } from "./toolchains.ts";
+import { WRAPPERS } from "./wrappers.ts";
+
+export interface Row {
+  /** The first of its spellings. */
+  readonly name: string;
+  readonly program: Program;
+}
+
+export interface Flag {
+  /** The first of its spellings. */
+  readonly name: string;
+  /** The role of its value, if it takes one. */
+  role?: Role;
+  attached?: true;
+  named?: true;
+  guarded?: true;
+}
+
+/** The flags or names in a cell of the table, each as its spellings. */
+export function spellingsIn(cell = ""): string[][] {
+  return (cell.match(/\S+/g) ?? []).map((item) => item.split("|"));
+}
+
+/** Indexes are built on first use, since a line names only a few programs. */
+function cached<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = made.get(key) ?? make(key);
+    made.set(key, value);
+    return value;
+  };
+}
+
+export const rowsOf = cached((table: Table): ReadonlyMap<string, Row> => {
+  const rows = new Map<string, Row>();
+  for (const [names, program] of Object.entries(table))
+    for (const spellings of spellingsIn(names))
+      for (const spelling of spellings) rows.set(spelling, { name: spellings[0] ?? spelling, program });
+  return rows;
+});
+
+/** Every flag that a row names, by each of its spellings. */
+export const flagsOf = cached((program: Program): ReadonlyMap<string, Flag> => {
+  const flags = new Map<string, Flag>();
+  const add = (cell: string | undefined, facts: Partial<Flag> = {}) => {
+    for (const [name = "", ...others] of spellingsIn(cell)) {
+      const flag = Object.assign(flags.get(name) ?? { name }, facts);
+      for (const spelling of [name, ...others]) flags.set(spelling, flag);
+    }
+  };
+  add(program.attached, { role: "text", attached: true });
+  for (const [role, cell] of Object.entries(program.values ?? {})) add(cell, { role: role as Role });
+  add(program.named, { named: true });
+  add(program.guarded, { guarded: true });
+  for (const cell of [program.plain, program.instead, ...Object.keys(program.when ?? {})]) add(cell);
+  return flags;
+});
+
+const everyRow = once(() => rowsOf({ ...FILES, ...TEXT, ...GIT, ...WRAPPERS, ...TOOLCHAINS }));
+
+/** The program that a command word stands for, without its folder, version or extension: `/usr/bin/python3.12`. */
+export function programName(word: string): string {
+  return word
+    .slice(word.lastIndexOf("/") + 1)
+    .toLowerCase()
+    .replace(/(?<=.)(@.*|\.(exe|cmd|[cm]?js))$/s, "")
+    .replace(/^(python\d)\.\d+$/, "$1");
+}
+
+export function programOf(name: string): Program | undefined {
+  return everyRow().get(name)?.program;
+}

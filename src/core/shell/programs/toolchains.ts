@@ -1,0 +1,111 @@
+import type { Program, Table } from "./program.ts";
+
+const SCRIPT: Program = { operands: ["program", "maybe"], input: "code" };
+const RUNNER: Program = { operands: ["command"] };
+
+const PACKAGE_RUNNER: Program = {
+  ...RUNNER,
+  values: { text: "-p|--package -w|--workspace", line: "-c|--call" },
+  plain: "--no --no-install --offline -q|--quiet -s|--silent --bun",
+  guarded: "-p -y|--yes -c --shell-mode",
+};
+
+const NODE: Program = {
+  ...SCRIPT,
+  values: {
+    text: "-e|--eval -p|--print --test-name-pattern",
+    program: "-r|--require --import --loader|--experimental-loader",
+    file: "--env-file",
+  },
+  plain: "--inspect",
+  guarded: "-e -p -i|--interactive",
+  when: { "--test -v|--version -h|--help -c|--check --run -e -p": { operands: ["maybe"] } },
+  launches: true,
+};
+
+const PACKAGE_MANAGER: Program = {
+  values: { folder: "--prefix -C|--dir --cwd", maybe: "--workspace --filter --loglevel" },
+  plain: "-s|--silent -q|--quiet -r|--recursive --workspaces --if-present -v|--version",
+  guarded: `--script-shell --shell --node-options --userconfig --globalconfig --git --editor --browser --registry
+    -g|--global --config.script-shell --config.node-options`,
+  launches: true,
+};
+
+const PACKAGE_COMMANDS: Table = {
+  "install|i|add|ci|in|isntall": PACKAGE_MANAGER,
+  "run|run-script|rum|urn test|t|tst start build lint pack publish": PACKAGE_MANAGER,
+  "exec|x dlx": PACKAGE_RUNNER,
+  node: NODE,
+};
+
+const TESTS: Program = {
+  values: { text: "-t|--testNamePattern -g|--grep" },
+};
+
+const COMPILER: Program = {
+  values: { text: "-D", file: "-I -L -o" },
+  guarded: "-wrapper -fplugin -specs --specs -B",
+};
+
+const CARGO: Program = {
+  values: { folder: "-C", file: "--manifest-path --target-dir" },
+  plain: "-q|--quiet -v|--verbose --locked --offline --frozen -V|--version",
+  guarded: "--config -Z",
+};
+
+const GO: Program = {
+  syntax: "words",
+  values: { text: "-run -bench -skip", folder: "-C" },
+  guarded: "-exec -toolexec -vettool",
+};
+
+/** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
+export const TOOLCHAINS: Table = {
+  "node nodejs": NODE,
+  "tsx ts-node": NODE,
+  deno: { commands: { "eval repl": { opaque: true }, run: { launches: true } }, plain: "--version" },
+  "npx bunx pnpx": PACKAGE_RUNNER,
+  npm: {
+    ...PACKAGE_MANAGER,
+    values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel" },
+    commands: PACKAGE_COMMANDS,
+  },
+  "pnpm yarn": { ...PACKAGE_MANAGER, commands: PACKAGE_COMMANDS },
+  bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
+  "c8 nyc": {
+    ...RUNNER,
+    values: { maybe: "-r|--reporter -x|--exclude -n|--include --lines --branches --functions --statements" },
+    plain: "--all --100 --check-coverage --clean",
+    commands: { "report check-coverage": {} },
+  },
+  concurrently: { operands: ["line"], values: { text: "-n|--names -c|--prefix-colors" }, plain: "-k|--kill-others" },
+  "vitest jest mocha playwright": TESTS,
+  "python python2 python3": {
+    ...SCRIPT,
+    values: { text: "-c -W -X", command: "-m" },
+    guarded: "-c -m -i",
+    when: { "-V|--version -h|--help -c": { operands: ["maybe"] } },
+    launches: true,
+  },
+  pytest: { values: { text: "-k -m" }, guarded: "--pastebin" },
+  "uv poetry pipenv pdm": { commands: { run: { ...RUNNER, plain: "--frozen --locked --no-sync -q|--quiet" } } },
+  bundle: { commands: { exec: RUNNER } },
+  "perl ruby": {
+    ...SCRIPT,
+    values: { text: "-e -E", maybe: "-I" },
+    guarded: "-e -E -M -m -x -S -d",
+    when: { "-v|--version -e -E": { operands: ["maybe"] } },
+  },
+  php: { ...SCRIPT, guarded: "-r -B -R -E -a -d", when: { "-v|--version -l": { operands: ["maybe"] } } },
+  "make gmake": {
+    values: { folder: "-C|--directory", program: "-f|--file|--makefile" },
+    // A variable replaces the makefile's own, and recipes run what those hold.
+    implies: { "--eval": /^(?!\w+=[\w.-]*$).*=|^(\w*SHELL\w*|MAKE\w*|CC|CXX|LD|AR|RM)=/s },
+    guarded: "-E|--eval",
+  },
+  just: { values: { folder: "-d|--working-directory" }, guarded: "-c|--command --shell --shell-arg --set --chooser" },
+  cmake: { values: { text: "--target" }, guarded: "-E --install" },
+  "cc c++ gcc g++ clang clang++": COMPILER,
+  cargo: { ...CARGO, commands: { "build|b check|c test|t run|r bench clippy fmt doc|d clean tree": CARGO } },
+  go: { ...GO, commands: { "build test run vet generate list install": GO } },
+};

@@ -1,0 +1,57 @@
+import type { Assignment, Command } from "unbash";
+import { assign, assignedValue, judgeExport } from "./assignments.ts";
+import { runBuiltin } from "./builtins.ts";
+import { type Field, SOMETHING } from "./field.ts";
+import type { Line } from "./line.ts";
+import { judgeRedirects } from "./redirects.ts";
+import { judgeCommand } from "./run.ts";
+import { expandWord } from "./words.ts";
+import { after, either, merge, type Outcome, type ShellFunction, type World, withVariable } from "./world.ts";
+
+export function judgeSimpleCommand(node: Command, start: World, line: Line): Outcome {
+  const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
+    word.type === "Word" ? expandWord(word, start, line) : declared(word, start, line),
+  );
+  let world = start;
+  for (const assignment of node.prefix) {
+    if (assignment.type !== "Assignment") continue;
+    const { name } = assignment;
+    const value = assignedValue(assignment, world, line);
+    if (words.length > 0) judgeExport(name, value, world, line, words);
+    // Whether a value given to one command outlasts it depends on the shell's mode.
+    world = words.length > 0 ? withVariable(world, name, SOMETHING) : assign(name, value, world, line);
+  }
+  line.files.command++;
+  const input = judgeRedirects(node.redirects, world, line);
+  const callee = world.functions.get(words[0]?.text ?? "");
+  const outcome = callee
+    ? callFunction(callee, words.slice(1), world, line)
+    : judgeCommand(words, world, line, { input, builtin: runBuiltin });
+  // A command whose redirect fails does not run.
+  return node.redirects.length > 0 ? merge([outcome, { ok: [], failed: [start] }]) : outcome;
+}
+
+/** An argument of `export` or its kin, which Bash does not split. */
+function declared(assignment: Assignment, world: World, line: Line): Field {
+  return { text: `${assignment.name}=${assignedValue(assignment, world, line).text}` };
+}
+
+function callFunction(callee: ShellFunction, words: readonly Field[], caller: World, line: Line): Outcome {
+  const counted = words.every(({ many, glob }) => !many && glob === undefined);
+  const ended = line.grammar.call(
+    callee,
+    { ...caller, parameters: counted ? words : undefined, inFunction: true },
+    line,
+  );
+  return either(
+    after(ended).map((world) => ({
+      ...world,
+      parameters: caller.parameters,
+      inFunction: caller.inFunction,
+      // What it set may have been local.
+      variables: new Map(
+        [...world.variables].map(([name, value]) => [name, value === caller.variables.get(name) ? value : SOMETHING]),
+      ),
+    })),
+  );
+}

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { describe } from "vitest";
+import { folderWith, judgeWith, lines } from "./judge.ts";
+
+const top = folderWith(
+  [
+    ..."policy.json .env a.txt src/a.ts src/b.ts src/deep/c.ts keys/site.pem odd/-delete".split(" "),
+    ..."node_modules/pkg/sample.pem linked/a.txt".split(" "),
+    "spaced/a .env",
+  ]
+    .map((file) => `app/${file}`)
+    .concat("outside/secret.txt"),
+  { "app/out": "../outside", "app/short": "src/deep", "app/linked/b.txt": "../../outside/secret.txt", "app/up": "." },
+);
+const cwd = join(top, "app");
+const spec = {
+  allow: "cd ls cat wc grep rg find rm mv cp echo touch diff".split(" "),
+  paths: { under: [cwd], except: ["**/.env", "**/*.pem"] },
+};
+const judge = judgeWith(spec, { cwd, ownFiles: [join(cwd, "policy.json")] });
+
+describe("on a disk that can be seen", () => {
+  lines(judge, "allow")`
+    cat src/*
+    ls *.md
+    wc -l src/*/*.ts
+    for f in src/*.ts; do wc -l $f; done
+    cd src; ls; cd ..
+    cat short/c.ts
+    grep -r x src linked
+    grep -r x . --include='*.ts'
+    grep -r x keys --exclude='*.pem'
+    grep -r x node_modules
+    rg x src
+    rg x -g '*.ts'
+    rm -rf src node_modules
+    cp -r src/deep src/deeper && cat src/deeper/c.ts
+    cp a.txt src
+    find src/*
+  `;
+  lines(judge, "else")`
+    cat out/secret.txt
+    cat linked/*
+    cat o*/secret.txt
+    cat keys/*
+    cat .e*
+    cat src/.e*
+    cat up/.env
+    cat up/../outside/secret.txt
+    cd out
+    cd up && cat ../outside/secret.txt
+    cd missing; cat ../a.txt
+    rm -r src; cd src; cat ../a.txt
+    cd odd && find *
+    for f in spaced/*; do cat $f; done
+    grep -r x .
+    grep -r x
+    grep -r x keys --exclude-dir='*.pem'
+    grep -r x keys --exclude='*.PEM'
+    grep -R x linked
+    diff -r src linked
+    rg x
+    rm -rf keys
+    cp -r keys src
+    mv linked moved && cat moved/b.txt
+    mv up src && cat src/up/a.ts
+  `;
+});
+
+describe("from a folder outside the scope", () => {
+  const outside = judgeWith({ ...spec, allow: [...spec.allow, "git status"] }, { cwd: top });
+  lines(outside, "allow")`
+    echo hi
+    cat app/a.txt
+    cd app && ls && git status
+    git -C app status
+  `;
+  lines(outside, "else")`
+    ls
+    find -name x
+    git status
+    cat outside/secret.txt
+  `;
+});

@@ -1,0 +1,537 @@
+import { describe } from "vitest";
+import { judgeWith, lines } from "./judge.ts";
+
+const judge = judgeWith(
+  {
+    allow: [
+      ..."cd pushd popd ls wc cat grep rg echo printf find sort head sed awk jq cut tee tar cp mv rm ln".split(" "),
+      ..."pwd true test [ read exit export local set break env timeout xargs sh bash eval command node mytool".split(
+        " ",
+      ),
+      ...["status", "diff", "log", "show", "add", "branch", "commit", "push", "config"].map((word) => `git ${word}`),
+      "npm test",
+      "npm run",
+      "npx tsc",
+      "./gradlew",
+    ],
+    ask: ["git commit --amend", "npm run deploy"],
+    deny: ["git tag", "git push --force", "npm publish", "kubectl delete", "terraform apply -auto-approve", "curl"],
+    paths: { under: ["/srv/app"], except: ["**/.env", "**/*.pem", "config/private/**"], resolve: false },
+  },
+  { cwd: "/srv/app", ownFiles: ["/srv/app/policy.json", "/srv/app/.claude/settings.json"] },
+);
+const allowed = lines(judge, "allow");
+const refused = lines(judge, "else");
+const asked = lines(judge, "needs_approval");
+const denied = lines(judge, "deny");
+
+describe("lists and compound commands", () => {
+  allowed`
+    ls | wc -l
+    ls && git status || echo failed; ls &
+    (cd src && ls); { ls; } > out.txt
+    if [ -f a.txt ]; then cat a.txt; elif true; then ls; else echo none; fi
+    [[ -d src && $X == a* ]] && ls src
+    case "$1" in a|b) ls;; *) echo no;; esac
+    while read -r line; do echo "$line"; done < a.txt
+    while IFS= read -r line; do echo "$line"; done < a.txt
+    for ((i = 0; i < 3; i++)); do echo $i; done
+    i=0; while [ $i -lt 3 ]; do i=$((i + 1)); done
+    time npm test
+    ! grep -q x a.txt
+    ls \⏎ -la # git tag
+  `;
+  refused`
+    ls | touch x
+    ls || touch x
+    if true; then ls; else touch x; fi
+    case a in b) touch x;; esac
+    case $(touch x) in b) ls;; esac
+    until true; do touch x; done
+    exit 0; touch x
+    coproc ls
+    cat <(touch x)
+    ls > >(touch x)
+    echo ´touch x´
+    echo "§{X:-$(touch x)}"
+    echo $((1 + $(touch x)))
+    [[ -n $(touch x) ]]
+    a=(1 $(touch x))
+    for f in $(touch x); do ls; done
+    cat <<< $(touch x)
+    cat <<E⏎´touch x´⏎E
+  `;
+});
+
+describe("ask and deny", () => {
+  denied`
+    git tag
+    touch x; git tag t; $CMD
+    git commit --amend && git tag t
+    /usr/bin/git tag t
+    ./git tag t
+    GIT tag t
+    "git" 'tag' t
+    g\it t\ag t
+    $'\x67it' $'t\141g'
+    gi""t ta\⏎g
+    {git,tag} t
+    git {tag,t}
+    git -C sub --git-dir=.git tag t
+    git --namespace x tag
+    git --unheard-of value tag
+    git push -f
+    git push -uf origin main
+    git push -fu origin main
+    git push origin main --forc
+    git push --force=yes
+    git push origin +main
+    git push origin "$BRANCH" -f
+    X=tag; git $X
+    X="git tag"; $X t
+    for s in status tag; do git $s; done
+    g() { git "$@"; }; g tag
+    never() { git tag t; }
+    env -i -u X A=1 git tag
+    env - git tag
+    env -S 'git tag t'
+    command git tag
+    builtin command -p git tag
+    exec git tag
+    time -p git tag
+    /usr/bin/time -v git tag
+    timeout -s KILL 5 nice -n 3 nohup git tag
+    nice -5 git tag
+    sudo -u root git tag
+    sudo --unheard-of x git tag
+    su -c 'git tag' root
+    echo t | xargs -n 1 git tag
+    xargs -I{} sh -c 'git tag {}'
+    bash -lc 'cd src && git tag t'
+    bash -euo pipefail -c "sh -c 'git tag'"
+    sh -c 'git "$@"' sh tag
+    eval git tag
+    eval "git tag $X"
+    find . -name x -exec git tag {} \;
+    find . -exec ls {} + -exec git tag \;
+    npx -y git tag
+    npm exec -- git tag
+    watch -n 1 git tag
+    trap 'git tag t' EXIT
+    alias g='git tag'
+    bash <<E⏎git tag t⏎E
+    bash <<E⏎git tag $X⏎E
+    sh <<< 'git tag t'
+    echo 'git tag t' | sh
+    ssh host git tag
+    strace -f git tag
+    git rebase -x 'git tag t' main
+    git submodule foreach git tag t
+    echo $(git tag)
+    echo "§{X:-$(git tag)}"
+    git tag t; ls "unclosed
+    npm --loglevel silent publish
+    npm --unheard-of value publish
+    kubectl -n prod delete pod
+    terraform apply -input=false -auto-approve
+    timeout 5 curl example.com
+  `;
+  asked`
+    git commit --amend
+    git commit -m x --amen
+    touch x; git commit -a --amend
+    npm run-script deploy
+    npm run -s deploy
+  `;
+  allowed`
+    git commit -m "git tag"
+    git commit -m --amend
+    git commit -am "push --force"
+    git log --grep tag
+    git --no-pager log tag
+    git branch tag
+    echo git tag
+    echo "git push --force" > notes.txt
+    grep -rn "git tag" src
+    git push -u origin tag
+    git push origin feature/-f
+    git push --follow-tags
+    git push -o -f origin
+    npm test -- publish
+    mytool curl
+    cat <<'E'⏎git tag⏎E
+    command -v curl
+  `;
+});
+
+describe("allow entries", () => {
+  allowed`
+    /usr/bin/git status
+    git -C src status
+    git --no-pager diff --stat
+    timeout 60 npm test
+    env CI=1 npm test
+    npx tsc --noEmit
+    bash -c 'ls | wc -l'
+    bash <<'E'⏎ls⏎E
+    bash scripts/build.sh --fast
+    ./gradlew build
+    echo a | xargs echo
+  `;
+  refused`
+    ./git status
+    /tmp/git status
+    /usr/bin/../../tmp/git status
+    git
+    git stash
+    git $X
+    git stat*
+    git --unheard-of status push
+    nice npm test
+    timeout 5 touch x
+    timeout --unheard-of 5 ls
+    npx eslint
+    npx --package evil tsc
+    env
+    echo ls | xargs cat
+    cat script.sh | bash
+    bash -c "$X"
+    bash +x -c 'touch x'
+    bash -oc errexit 'touch x'
+    bash <(echo touch x)
+    sh -c 'echo &>/dev/null touch x'
+    eval "echo $X"
+    node -e 'x()'
+    node --title t -e 'x()'
+    echo 'x()' | node
+    node - <<E⏎x()⏎E
+  `;
+});
+
+describe("flags that delete or run something else", () => {
+  refused`
+    find . -delete
+    find . -name x -exec ls {} \;
+    find . -fprint ../x
+    git -c core.pager=x log
+    git --exec-path=. status
+    git diff --ext-diff
+    git branch --del x
+    git branch -aD x
+    git push origin :main
+    git push --force-with-lease
+    git push --receive-pack=x
+    git config core.pager x
+    sort --compress-program=x a
+    sort --compress x a
+    rg --pre x y
+    tar cf a.tar --to-command=x src
+    tar xf a.tar
+    npm test --script-shell=x
+    git log $X
+    grep "$X" a.txt
+    find "$X"
+    find *
+  `;
+  allowed`
+    git config user.name
+    git config --get user.name
+    find . -name -delete
+    grep -e "$X" a.txt
+    grep -- "$X" a.txt
+    git commit -m "$X"
+    git commit --message="$X"
+    git log --grep="$X" --format="%h /%s"
+  `;
+});
+
+describe("files", () => {
+  allowed`
+    cat /srv/app/a.txt src/../b.txt
+    grep /etc/passwd a.txt
+    grep -A 3 -e /api/ a.txt
+    grep .env .gitignore
+    grep -rn TODO . --include=*.ts
+    rg '/api/' -g '*.ts' -g '!dist'
+    cut -d / -f 1 a.txt
+    echo /etc/passwd .env ~
+    git commit -m "/etc/passwd"
+    git show HEAD:src/a.ts HEAD~2..HEAD
+    ls 2>&1 >/dev/null <&- >&2
+    cat - /dev/null < a.txt
+    sort <(ls) -o out.txt
+    mytool build --out=dist https://example.com/a -la
+    cp a.txt .
+    cp -r src/lib build
+    mv a.txt src/
+    rm -rf dist node_modules
+    tar czf out.tgz src
+  `;
+  refused`
+    cat /etc/passwd
+    cat ../app2/a
+    cat ~/a
+    cat .ENV
+    cat src/../.env
+    cat .e""nv
+    cat {a,.env}
+    cat .{d..f}nv
+    cat < .env
+    cat -- .env
+    cat policy.json
+    echo x >> policy.json
+    echo x &> /tmp/x
+    echo x >& ../x
+    echo x >&'$(touch y)'
+    { ls; } > ../x
+    cat < /dev/tcp/example.com/80
+    grep -e x .env
+    grep --regex=x .env
+    grep -f .env a.txt
+    grep -rf.env src
+    grep -r x --include=.env .
+    grep -r x config
+    sort -o../x a.txt
+    sort --out ../x a.txt
+    git -C .. status
+    git -C src diff ../../x
+    git show HEAD:.env
+    git diff -- '.en*'
+    git diff ':(top).env'
+    git commit -F /etc/passwd
+    git commit -aF.env
+    mytool /etc/passwd
+    mytool .env
+    mytool --config=../x
+    mytool -o/etc/x
+    mytool a,/etc/x
+    mytool @.env
+    mytool file:///etc/passwd
+    npm test -- --config=../x
+    node a.js -o/etc/x
+    [ -f /etc/passwd ]
+    [[ -f .env ]]
+    rm -rf .
+    rm -rf .claude
+    mv .claude x
+    mv x .claude
+    cp src/policy.json .
+    cp -t . src/policy.json
+    cp -r src/. .
+    cp -rT src .
+    tar -C src -cf ../x.tar .
+    ln -s /etc x
+    ln -s . x && cat x/../y
+    (cat x/../y) & ln -s . x
+  `;
+});
+
+describe("folders", () => {
+  allowed`
+    cd src && cat ../a.txt
+    cd src || exit 1; cat ../a.txt
+    cd src && ls && cd .. && ls
+    cd src && cd - && cat a.txt
+    cd src; ls
+    pushd src && ls .. && popd && ls
+    if cd src; then cat ../a.txt; fi
+    for d in a b; do (cd $d && ls ..); done
+    cat "$PWD/a.txt" "$(pwd)/b.txt"
+    eval 'cd src' && cat ../a.txt
+  `;
+  refused`
+    cd
+    cd -
+    cd ~
+    cd "$X"
+    cd src; cat ../a.txt
+    cd src || cat ../a.txt
+    ! cd src && cat ../a.txt
+    (cd src) && cat ../a.txt
+    cd src | cat && cat ../a.txt
+    cd src & cat ../a.txt
+    env cd src && cat ../a.txt
+    sh -c 'cd src' && cat ../a.txt
+    cd src || exit 1 2; cat ../a.txt
+    cd src || exit > a/b; cat ../a.txt
+    cd config && cat private/a
+    cd a/b && for i in 1 2 3; do cd ..; done
+    cd a/b && while true; do cd ..; done
+    cd a && for i in 1; do cd .. && break; cd a || exit; done && cat ../x
+    CDPATH=/ cd etc
+    popd
+  `;
+});
+
+describe("variables", () => {
+  allowed`
+    X=a.txt; cat $X "§{X}"
+    FILES="a b"; wc -l $FILES
+    for f in a.txt b.txt; do cat "$f" > "§{f%.txt}.md"; done
+    for i in {1..3}; do echo $((i * 2)) > "out$i"; done
+    n=$(ls | wc -l); echo "$n files in $HOME: $?"
+    CI=true NODE_ENV=test npm test
+    NODE_OPTIONS=--max-old-space-size=4096 npm test
+    GIT_PAGER=cat git log
+    export CI=1; npm test
+    set -euo pipefail; ls
+    printf '%s\n' "$X"
+    [ -z "$X" ] || [ "$X" = "$Y" ]
+    show() { local f="$1"; cat "$f"; }; show a.txt
+  `;
+  refused`
+    cat $X
+    cat "src/$X"
+    X=.env; cat $X
+    X="a .env"; cat $X
+    X='.e*'; cat $X
+    X=~; cat "a/..$X"
+    X=a; true && X=.env; cat $X
+    X=.env; (X=a); cat $X
+    X=.env; local X=a; cat $X
+    X=a; read X; cat $X
+    X=a; printf -v X .env; cat $X
+    X=.e; X+=nv; cat $X
+    X=a; while true; do cat $X; X=.env; done
+    X=a; f() { X=.env; }; f; cat $X
+    X=a cat $X
+    _=a; cat $_
+    for f in a .env; do cat $f; done
+    PATH=.; ls
+    export PATH=.; ls
+    for PATH in .; do ls; done
+    read PATH
+    IFS=/; ls
+    env LD_PRELOAD=x ls
+    GIT_SSH_COMMAND=x git push
+    GIT_PAGER=x git log
+    NODE_OPTIONS='--require ./x' npm test
+    BASH_ENV=x bash -c ls
+    npm_config_script_shell=x npm test
+    UNHEARD_OF=1 npm test
+    echo $GITHUB_TOKEN
+    set -a
+    set -k
+    export
+    ls() { echo; }; ls
+    f() { cat "$1"; }
+    f() { f; }; f
+  `;
+});
+
+describe("text that Bash evaluates", () => {
+  refused`
+    echo $((X))
+    X='a[$(touch x)]'; echo $((X))
+    X='a[$(touch x)]'; ((X))
+    X='a[$(touch x)]'; [[ $X -eq 1 ]]
+    [[ 'a[$(touch x)]' -eq 1 ]]
+    [[ -v 'a[$(touch x)]' ]]
+    test -v 'a[$(touch x)]'
+    [ "$X" "$Y" ]
+    [ $X ]
+    printf -v 'a[$(touch x)]' y
+    printf "$X" y
+    read 'a[$(touch x)]'
+    export 'a[$(touch x)]=1'
+    f() { local -n r=PATH; }; f
+    a['$(touch x)']=1
+    a=(['$(touch x)']=1)
+    echo §{a[X]}
+    echo §{X:Y}
+    echo "§{!X}"
+    echo "§{X@P}"
+    echo "§{PATH:=.}"
+    echo $[X]
+    ((PATH = 0))
+    ls {a}>x
+  `;
+});
+
+describe("globs, where the disk cannot be seen", () => {
+  allowed`
+    ls *.ts
+    wc -l src/*.ts *.md
+    cat src/**/*.test.ts
+    git add src/*.ts
+    for f in *.ts; do wc -l "$f"; done
+    cat '.e*' \*.x
+    echo what?
+  `;
+  refused`
+    cat .en?
+    cat .e*
+    cat .[e]nv
+    cat .[[:alpha:]]nv
+    ls .*
+    cat *
+    cat key.p*
+    cat pol*
+    cat *.json
+    cat config/*/a
+    cat c*/private/a.ts
+    cat ../*/a.ts
+    cat .?/x
+    echo /etc/*
+    for f in .e*; do cat "$f"; done
+    for f in *.ts; do cat $f; done
+    for f in *.ts; do eval "echo $f"; done
+    for f in .e*; do g=$f; cat "$g"; done
+    git push origin *
+    rg x *.ts
+  `;
+});
+
+describe("scripts", () => {
+  allowed`
+    sed -n '1,20p' a.txt
+    sed -n '/start/,/end/p;$=' a.txt
+    sed -i 's/[a-z]*\/w/e/g; /^$/d' a.txt
+    sed -i '' -e 's|/etc|/usr|' a.txt
+    sed -i.bak -E 's#a(b)#\1#2' a.txt
+    sed 's/[^/]*$//' a.txt
+    sed '3a\ more; w x' a.txt
+    awk -F: '$3 > 5 { print $1 "|" $2 }' a.txt
+    awk '/error/ { n++ } END { print n }' a.txt
+    jq -r --arg k /x '.env[$k]' a.json
+  `;
+  refused`
+    sed 'w ../x' a.txt
+    sed -n '1e touch x' a.txt
+    sed 's/a/b/e' a.txt
+    sed 's/a/b/w ../x' a.txt
+    sed -e p -e 'r /etc/passwd' a.txt
+    sed --expr='w ../x' a.txt
+    sed 's/[/]/x/w y/' a.txt
+    sed -f x.sed a.txt
+    sed -i'../*' p a.txt
+    sed -i p .env
+    awk 'BEGIN { system("touch x") }'
+    awk '{ print > "../x" }' a.txt
+    awk '{ print ";" | "sh" }' a.txt
+    awk '/"/ { print > "x" } #"' a.txt
+    awk 'BEGIN { getline x < "/etc/passwd" }'
+    jq -n env
+    jq --rawfile k .env . a.json
+  `;
+});
+
+describe("lines that could be read in two ways", () => {
+  refused`
+    ls )
+    echo $(ls
+    echo $(if)
+    ls &&
+    ls >
+    ls \
+    cat <<E⏎no end
+    cat <<E⏎E\⏎⏎touch x⏎E
+    echo "$\⏎(touch x)"
+    echo §{ ls; }
+    ls !(a)
+    echo $"x"
+    a=1; cat $a{b,c}
+    cat {a}b,.env}
+    echo "§{X:-'}"'}"
+  `;
+});

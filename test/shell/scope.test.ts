@@ -1,0 +1,113 @@
+import { describe, expect, test } from "vitest";
+import { shellEntryProblem } from "../../src/core/scopes/shell.ts";
+import { judgeWith, lines } from "./judge.ts";
+
+const cwd = "/srv/app";
+const paths = { under: [cwd], resolve: false };
+
+describe("an entry that names a flag, a variable or a wrapped command", () => {
+  const allow = [
+    ...["find -delete", "find -exec", "echo", "git branch -d", "git -c color.ui=false log", "git config user.name"],
+    ...["node --version", "PATH=./bin npm test", "FOO= make", "BAR=", "timeout 5 npm run", "python -m pytest", "bin/"],
+  ];
+  const judge = judgeWith({ allow, paths }, { cwd });
+  lines(judge, "allow")`
+    find tmp -name x -delete
+    find . -exec echo {} +
+    git branch --delete x
+    git -c color.ui=false log
+    git config user.name Ada
+    PATH=./bin npm test
+    FOO=x BAR=y make
+    timeout 5 npm run build
+    python -m pytest -q
+    bin/tool a.txt
+  `;
+  lines(judge, "else")`
+    find /tmp -delete
+    find . -exec rm {} +
+    git branch -D x
+    git -c core.pager=x log
+    git config core.pager x
+    node a.js --version
+    PATH=./other npm test
+    FOO=x npm test
+    FOO=/etc make
+    timeout 5 npm publish
+    python -m pip install x
+    python a.py -m pytest
+    bin/../tool
+    bin/tool /etc/passwd
+  `;
+});
+
+describe("without paths", () => {
+  const judge = judgeWith({ allow: ["ls", "cat", "echo", "grep", "cd", "git push", "mytool"] }, { cwd });
+  lines(judge, "allow")`
+    ls -la | grep a.txt 2>/dev/null
+    git push origin feature/x
+    mytool build 1.2.3
+  `;
+  lines(judge, "else")`
+    cat a
+    ls *
+    cd src
+    echo hi > a
+    mytool a.txt
+    mytool src/a
+  `;
+});
+
+test("empty lists allow nothing", () => {
+  expect(judgeWith({}, { cwd })("ls").verdict).toBe("else");
+});
+
+test.each([[""], [" \n"], [7], [null], ["ls\r"], ["ls \0"], ["echo \uFDD0"]])("%j is refused", (value) => {
+  expect(judgeWith({ allow: ["ls", "echo"] }, { cwd })(value).verdict).toBe("else");
+});
+
+test("an else of deny beats a match in ask, wherever each stands", () => {
+  const judge = judgeWith({ allow: ["ls"], ask: ["git push"] }, { cwd, otherwise: "deny" });
+  expect(judge("ls; git push").verdict).toBe("needs_approval");
+  expect(judge("git push origin main").verdict).toBe("needs_approval");
+  expect(judge("git push; touch x").verdict).toBe("else");
+  expect(judge("touch x; git push").verdict).toBe("else");
+  expect(judge("git push --receive-pack=x").verdict).toBe("else");
+});
+
+test("the detail names the part, and the logged reason holds none of it", () => {
+  const judge = judgeWith({ allow: ["ls", "sh"], deny: ["git tag"], paths }, { cwd });
+  expect(judge("ls && sh -c 'ls; git tag hush'")).toEqual({
+    verdict: "deny",
+    why: "runs a command that is denied",
+    detail: '"git tag hush"',
+  });
+  expect(judge("ls; ls /hush")).toMatchObject({ why: "names a file that is outside /srv/app", detail: '"ls /hush"' });
+});
+
+test.each([
+  ["length", `echo ${"a".repeat(300_000)}`],
+  ["depth", `${"( ".repeat(100)}ls${" )".repeat(100)}`],
+  ["depth", `echo ${"$(echo ".repeat(5_000)}${")".repeat(5_000)}`],
+  ["depth", `${"env ".repeat(100)}ls`],
+  ["words", `echo ${"{a,b}".repeat(40)}`],
+  ["words", "echo {1..999999999}"],
+  ["steps", "for a in {1..999}; do for b in {1..999}; do ls; done; done"],
+  ["steps", "ls;".repeat(50_000)],
+  ["worlds", Array.from({ length: 20 }, (_, n) => `ls && v${n}=1;`).join("")],
+])("a line past the limit on %s is refused", (name, line) => {
+  const found = judgeWith({ allow: ["ls", "echo", "env"], paths }, { cwd, otherwise: "deny" })(line);
+  expect(found.verdict).toBe("else");
+  expect(found.why).toMatch(new RegExp(`limit on ${name}|sure to read one way`));
+});
+
+test.each(["", "git *", "git log:*", "ls | wc", "a && b", "echo 'x", "--force"])(
+  "the entry %j is a mistake",
+  (entry) => {
+    expect(shellEntryProblem(entry)).toBeTypeOf("string");
+  },
+);
+
+test.each(["[", "git push -f", "PATH= npm test", "./", "rm '*'"])("the entry %j loads", (entry) => {
+  expect(shellEntryProblem(entry)).toBeUndefined();
+});
