@@ -64,6 +64,16 @@ export class AuditReader {
     return found.slice(0, limit);
   }
 
+  /** The position from which the newest `count` records can be read in order, if there are that many. */
+  async startOfNewest(filter: AuditFilter, count: number): Promise<number | undefined> {
+    let left = count;
+    for await (const batch of this.#matching(this.source.newestFirst(searchFor(filter), undefined), filter)) {
+      if (batch.length >= left) return batch[left - 1]?.position;
+      left -= batch.length;
+    }
+    return undefined;
+  }
+
   close(): Promise<void> {
     return this.source.close();
   }

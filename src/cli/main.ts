@@ -10,6 +10,8 @@ type CommandFile = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: Record<string, CommandFile> = {
   decide: () => import("./decide.ts"),
   tools: () => import("./tools.ts"),
+  audit: () => import("./audit.ts"),
+  state: () => import("./state.ts"),
 };
 
 const BAD_USAGE = 2;

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { visible } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
+import { defaultStatePath, isPostgres } from "../store/open.ts";
+import { examples, namedState, type SharedOptions } from "./options.ts";
+import { print, printJson } from "./output.ts";
+
+interface Options extends SharedOptions {
+  readonly to: string;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("move a SQLite state into PostgreSQL")
+    .command("move")
+    .description("move approvals, budgets, runs and the log; the file takes no decisions afterwards")
+    .requiredOption("--to <url>", "an unused postgres:// database")
+    .option("--json", "print the counts as JSON")
+    .addHelpText("after", examples("remit state move --state remit.db --to postgres://remit@localhost/remit"))
+    .action((_, move: Command) => run(move.optsWithGlobals()));
+}
+
+async function run(options: Options): Promise<void> {
+  const from = namedState(options) ?? defaultStatePath();
+  if (from === "memory" || isPostgres(from)) throw new UserError("--state must name the SQLite file to move.");
+  if (!isPostgres(options.to)) throw new UserError("--to must be a postgres:// URL.");
+  const moved = await (await import("../store/move.ts")).moveState(from, options.to);
+  if (options.json) return printJson(moved);
+  print(visible(`Moved ${moved.from} to ${moved.to}.`));
+  print(`Entries: ${moved.entries}. Calls: ${moved.calls}. Audit records: ${moved.records}.`);
+  print("The file takes no more decisions. Start your gates with the new --state.");
+}
