@@ -10,6 +10,7 @@ type CommandFile = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: Record<string, CommandFile> = {
   decide: () => import("./decide.ts"),
   tools: () => import("./tools.ts"),
+  sync: () => import("./sync.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),
 };

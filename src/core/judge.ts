@@ -28,9 +28,9 @@ export interface Judgement {
 // One text for every absent tool, so that a hidden one cannot be told from one that never existed.
 const NO_SUCH_TOOL = "There is no such tool. Use only the tools that were listed for you.";
 
-export function findTool(step: Step, { tool: name, caller }: CallRequest): Tool | Refusal {
+export function findTool(step: Step, { tool: name, caller, absent }: CallRequest): Tool | Refusal {
   const tool = step.policy.tools.get(name);
-  const why = tool === undefined ? "The policy names no such tool." : absence(tool, caller);
+  const why = tool === undefined ? "The policy names no such tool." : (absence(tool, caller) ?? absent);
   if (tool === undefined || why !== undefined) {
     const refusal: Refusal = { code: "unknown_tool", why: why ?? "", reason: NO_SUCH_TOOL };
     step.trace?.({ check: "tool", name, verdict: "deny", objection: refusal });

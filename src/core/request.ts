@@ -30,6 +30,8 @@ export interface CallRequest extends Envelope {
   /** The host says that its own prompt confirmed the call. */
   readonly confirmed: boolean;
   readonly tokens: readonly string[];
+  /** Why the tool is absent for now, whatever the policy says. Only the gateway sets it, when a source has drifted. */
+  readonly absent?: string | undefined;
 }
 
 export interface ToolsRequest extends Envelope {

@@ -1,4 +1,5 @@
 import { compileExpression } from "./cel/compile.ts";
+import type { Links } from "./link.ts";
 import type { PolicyDocument } from "./shape.ts";
 import type { Schema } from "./validate/context.ts";
 
@@ -8,13 +9,15 @@ export class Compilation {
   /** Where relative roots start. */
   readonly folder: string;
   readonly schemaOf: (tool: string) => Schema;
+  readonly links: Links;
   /** Set by any part whose verdict depends on what happened earlier in the run. */
   readsRun = false;
 
-  constructor(document: PolicyDocument, folder: string, schemaOf: (tool: string) => Schema) {
+  constructor(document: PolicyDocument, folder: string, schemaOf: (tool: string) => Schema, links: Links) {
     this.document = document;
     this.folder = folder;
     this.schemaOf = schemaOf;
+    this.links = links;
   }
 
   expression(...use: Parameters<typeof compileExpression>) {

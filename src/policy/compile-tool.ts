@@ -35,7 +35,7 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     check: compileScope(scope, within),
   }));
   const pinned = pins.map(({ argument }) => argument);
-  const needsIdentity = tool.identity || (tool.source !== undefined && document.sources?.[tool.source]?.identity);
+  const route = within.links.routes.get(name);
   const { cost, labels = [] } = tool;
   if (labels.length > 0) within.readsRun = true;
   return Object.freeze({
@@ -43,9 +43,9 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     class: tool.class,
     decision: toolClass?.decision ?? "never",
     mutates: mutates(document, tool),
-    description: tool.description,
+    description: tool.description ?? route?.definition.description,
     grants: attached.grants,
-    needs: [...(needsIdentity ? [["id"]] : []), ...pins.map(({ from }) => from)],
+    needs: [...(tool.identity ? [["id"]] : []), ...(route?.source.needs ?? []), ...pins.map(({ from }) => from)],
     pins,
     guarded: [...pinned.map((argument) => [argument]), ...scopes.map(({ path }) => path)],
     scopes,

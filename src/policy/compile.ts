@@ -6,6 +6,7 @@ import type { Approver, Budget, Grant, GrantCondition, Policy, Rule } from "../c
 import { addTo, type Coverage, toolFinder } from "./classes.ts";
 import type { Compilation } from "./compilation.ts";
 import { byKey, compileApproval, compileTool } from "./compile-tool.ts";
+import type { Links } from "./link.ts";
 import type { BudgetDocument, GrantDocument, PolicyDocument, RuleDocument, SelectorDocument } from "./shape.ts";
 
 export const SELECTOR_FIELDS = {
@@ -42,7 +43,7 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
     tracksRuns,
     needsState: tracksRuns || budgetDocuments.length > 0,
     files,
-    digest: once(() => digestOf(document)),
+    digest: once(() => digestOf(document, within.links)),
   });
 }
 
@@ -63,7 +64,7 @@ function attacher(document: PolicyDocument) {
   };
 }
 
-function compileGrant({ to }: GrantDocument, index: number): Grant {
+export function compileGrant({ to }: GrantDocument, index: number): Grant {
   const selector = Object.entries(to === "anyone" ? {} : to) as [keyof SelectorDocument, string[]][];
   return {
     index,
@@ -98,7 +99,9 @@ function byId<Entry extends { id: string }>(entries: readonly Entry[] = []): Ent
 }
 
 /** Keys are left out, so that enrolling or replacing one does not void the actions that wait. */
-function digestOf({ $schema: _, accept: __, approvers, ...rest }: PolicyDocument): string {
+function digestOf({ $schema: _, accept: __, approvers, ...rest }: PolicyDocument, { routes }: Links): string {
+  const locked =
+    routes.size > 0 ? byKey(Object.fromEntries(routes)).map(([, { definition }]) => definition) : undefined;
   const withoutKeys = Object.entries(approvers ?? {}).map(([name, entry]) => [name, { ...entry, keys: undefined }]);
-  return sha256(canonicalJson({ ...rest, approvers: Object.fromEntries(withoutKeys) } as unknown as Json));
+  return sha256(canonicalJson({ ...rest, locked, approvers: Object.fromEntries(withoutKeys) } as unknown as Json));
 }

@@ -5,6 +5,7 @@ import { Compilation } from "./compilation.ts";
 import { compilePolicy } from "./compile.ts";
 import { diagnose, PolicyError } from "./diagnostics.ts";
 import { parseJsonc, placeProblems } from "./jsonc.ts";
+import { type Links, linkSources } from "./link.ts";
 import type { PolicyDocument } from "./shape.ts";
 import { readTextFile } from "./text-file.ts";
 import type { Schema } from "./validate/context.ts";
@@ -17,6 +18,7 @@ export interface LoadedPolicy {
   /** What the file says, checked and frozen. */
   readonly document: PolicyDocument;
   readonly policy: Policy;
+  readonly links: Links;
   schemaOf(tool: string): Schema;
 }
 
@@ -28,11 +30,17 @@ export function loadPolicy(file: string): LoadedPolicy {
 /** `file` is where the text lives or would live: messages name it, and relative roots start at its folder. */
 export function policyFromText(text: string, file: string): LoadedPolicy {
   const { value, problems } = parseJsonc(text);
-  const schemaOf = (tool: string) => memberAt(value, ["tools", tool, "schema"]) as Schema;
-  const found = value === undefined ? [] : placeProblems(text, policyProblems(value, schemaOf));
+  const path = resolve(file);
+  const links = linkSources(value, path);
+  const schemaOf = (tool: string): Schema => {
+    const own = memberAt(value, ["tools", tool, "schema"]) as Schema;
+    if (own !== undefined || memberAt(value, ["tools", tool, "source"]) === undefined) return own;
+    // A tool without a route is a load error already, and its pins and scopes should not add more.
+    return links.routes.get(tool)?.definition.schema ?? true;
+  };
+  const found = value === undefined ? [] : placeProblems(text, [...policyProblems(value, schemaOf), ...links.problems]);
   if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, text, [...problems, ...found]));
   const document = deepFreeze(value as Json) as unknown as PolicyDocument;
-  const path = resolve(file);
-  const policy = compilePolicy(new Compilation(document, dirname(path), schemaOf), [path]);
-  return { file, text, document, policy, schemaOf };
+  const policy = compilePolicy(new Compilation(document, dirname(path), schemaOf, links), [path, ...links.files]);
+  return { file, text, document, policy, links, schemaOf };
 }

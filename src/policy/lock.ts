@@ -52,7 +52,7 @@ export function readLock(path: string, wanted?: ReadonlyMap<string, readonly str
     return new Map(Object.entries(sources).map(([name, source]) => [name, checked(source)]));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw new UserError(`${basename(path)} cannot be read: ${messageOf(error).replace(/\s+/g, " ")}.`);
+    throw new UserError(`${basename(path)} cannot be read: ${messageOf(error).replace(/\s+/g, " ")}`);
   }
 }
 

@@ -1,12 +1,12 @@
 import { parseDuration } from "../core/duration.ts";
 import type { JsonObject } from "../core/json.ts";
 import { messageOf, quote } from "../core/text.ts";
+import { CALLER_FIELDS } from "../wire/caller.ts";
 import { type Place, type Problem, suggest } from "./problem.ts";
 import type { GraphqlSettings, McpSettings, OpenapiSettings, SourceDocument, SqlSettings } from "./source-shape.ts";
 import { parseTemplate, referencesOf, type Template } from "./template.ts";
 
 const KINDS = ["mcp", "openapi", "graphql", "sql"] as const;
-const CALLER_FIELDS = ["id", "roles", "tenant", "surface", "agent", "task", "claims"];
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const LONGEST_TIMEOUT = parseDuration("1d");
 
@@ -30,7 +30,7 @@ export function compileSource(name: string, document: SourceDocument, problems: 
   const report = (within: Place, message: string, help?: string) =>
     void problems.push({ place: ["sources", name, ...within], message, help });
   const kind = kindOf(document);
-  if (!kind) return report([], `Source ${quote(name)} needs exactly one of: ${KINDS.join(", ")}.`);
+  if (!kind) return report([], `a source needs exactly one of ${KINDS.join(", ")}`);
 
   const template = (within: Place, text: string, isHeader = false): Template => {
     try {
@@ -38,14 +38,14 @@ export function compileSource(name: string, document: SourceDocument, problems: 
       for (const reference of referencesOf(parsed)) {
         if (reference.from !== "caller") continue;
         const [field = "", ...deeper] = reference.path;
-        if (!isHeader) report(within, "Only a header can take a value from the caller.", "Pin an argument instead.");
+        if (!isHeader) report(within, "only a header can take a value from the caller", "Pin an argument instead.");
         else if (!CALLER_FIELDS.includes(field) || deeper.length > 0 !== (field === "claims")) {
-          report(within, `A caller has no value ${quote(reference.name)}.`, suggest(field, CALLER_FIELDS));
+          report(within, `a caller has no value ${quote(reference.name)}`, suggest(field, CALLER_FIELDS));
         }
       }
       return parsed;
     } catch (error) {
-      report(within, `This cannot be filled in: ${messageOf(error)}.`, "Write $${ for a literal ${.");
+      report(within, messageOf(error), "Write $${ for a literal ${.");
       return [];
     }
   };
@@ -55,8 +55,8 @@ export function compileSource(name: string, document: SourceDocument, problems: 
   const headers = new Map<string, Template>();
   for (const [header, text] of Object.entries(document.headers ?? {})) {
     const key = header.toLowerCase();
-    if (!HEADER_NAME.test(header)) report(["headers", header], `${quote(header)} cannot be the name of a header.`);
-    if (headers.has(key)) report(["headers", header], `The header ${quote(header)} is set twice.`);
+    if (!HEADER_NAME.test(header)) report(["headers", header], `${quote(header)} cannot be the name of a header`);
+    if (headers.has(key)) report(["headers", header], `the header ${quote(header)} is set twice`);
     headers.set(key, template(["headers", header], text, true));
   }
   const mistake = mistakeIn(kind, headers.size > 0);
@@ -104,13 +104,13 @@ function addressesOf({ settings }: Kind): [Place, string][] {
 }
 
 function mistakeIn({ kind, settings }: Kind, hasHeaders: boolean): string | undefined {
-  if (kind === "sql" && hasHeaders) return "A database takes no headers. To keep tenants apart, pin a column.";
+  if (kind === "sql" && hasHeaders) return "a database takes no headers. To keep tenants apart, pin a column.";
   if (kind !== "mcp") return undefined;
   const { command, args, env, url } = settings;
-  if ((command === undefined) === (url === undefined)) return 'An MCP source needs either "command" or "url".';
+  if ((command === undefined) === (url === undefined)) return 'an MCP source needs either "command" or "url".';
   if (url !== undefined && (args || env)) return '"args" and "env" go with "command", not with "url".';
   if (url !== undefined && !/^(https?:\/\/|\$\{)/i.test(url))
-    return 'This is no URL. For a program, write {"command": …, "args": […]}.';
-  if (command !== undefined && hasHeaders) return 'A command takes no headers. Give it "env", or pin an argument.';
+    return 'this is no URL. For a program, write {"command": …, "args": […]}.';
+  if (command !== undefined && hasHeaders) return 'a command takes no headers. Give it "env", or pin an argument.';
   return undefined;
 }
