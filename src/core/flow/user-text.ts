@@ -4,7 +4,7 @@ import { spellingOf } from "./spelling.ts";
 import { type Token, tokensOf } from "./words.ts";
 
 /*
- * A message is stored as the hashes of its tokens, in order, cut into passages. Each word's entry lists the latest
+ * A message is stored as the hashes of its tokens, in order, cut into passages. Each word's entry lists the first and last
  * passages that hold it. So a word takes one look-up, and a phrase is sought whole, around its rarest word.
  */
 
@@ -13,6 +13,7 @@ export const USER = "user";
 const PASSAGE_TOKENS = 120;
 const MARK_LENGTH = 8;
 const PLACES_PER_WORD = 16;
+const LONGEST_PHRASE = 16_384;
 
 /** A message's hash, a dot and the number of a passage in it. */
 type Place = string;
@@ -45,18 +46,15 @@ export function rememberUserText(ledger: Ledger, text: string): void {
 
 /** Whether the user typed `text`, of more than one token, just so and in one piece. */
 export function typedPhrase(ledger: Ledger, text: string): boolean {
-  const tokens = tokensOf(text);
-  if (tokens.length < 2 || text.trim() !== text) return false;
+  const tokens = text.length > LONGEST_PHRASE || text.trim() !== text ? [] : tokensOf(text);
+  if (tokens.length < 2) return false;
   const hashOf = tokenHasher(ledger);
-  let rarest: readonly Place[] | undefined;
-  for (const word of tokens.filter(({ isWord }) => isWord)) {
-    const places = ledger.get<Place[]>(hashOf(word));
-    if (places === undefined) return false;
-    if (rarest === undefined || places.length < rarest.length) rarest = places;
-  }
+  // Every word is asked for before any is looked at, so that a remote store fetches them together.
+  const places = tokens.filter(({ isWord }) => isWord).map((word) => ledger.get<Place[]>(hashOf(word)) ?? []);
+  const [rarest = []] = places.sort((a, b) => a.length - b.length);
   const marks = marksOf(tokens, hashOf);
   const reach = Math.ceil(tokens.length / PASSAGE_TOKENS);
-  return rarest?.some((place) => marksAround(ledger, place, reach).includes(marks)) ?? false;
+  return rarest.some((place) => marksAround(ledger, place, reach).includes(marks));
 }
 
 function marksAround(ledger: Ledger, place: Place, reach: number): string {

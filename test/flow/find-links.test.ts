@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { findLinks } from "../../src/core/flow/find-links.ts";
+
+const linksOf = (text) => [...findLinks(text)];
+const KNOWN = "https://example.com/plan";
+
+test.each([
+  ...[`See ${KNOWN}.`, `(${KNOWN}),`, `**${KNOWN}**:`, `_${KNOWN}_`, `"${KNOWN}"`, `<${KNOWN}>`, `Link:${KNOWN}`],
+  ...[`[the plan](${KNOWN}).`, `![](${KNOWN} "title")`, `[a](<${KNOWN}>)`, `[${KNOWN}](${KNOWN})`, `[1]: ${KNOWN}`],
+  ...[`<a href="${KNOWN}">plan</a>`, `<a href='${KNOWN}'>${KNOWN}</a>`, `<img src="${KNOWN}"/>`, `<p>${KNOWN}</p>`],
+  ...[`<a href=${KNOWN}>plan</a>`, `<a href="${KNOWN}" target="_blank">plan</a>`, `\`${KNOWN}\``, `${KNOWN}\r\nNext`],
+])("%j holds just the link", (text) => expect(linksOf(text)).toEqual([KNOWN]));
+
+test.each([
+  ["www.example.com/a?b=c!", ["www.example.com/a?b=c"]],
+  ["example.museum and example.zip", ["example.museum", "example.zip"]],
+  ["пример.рф", ["пример.рф"]],
+  ["//example.net/a", ["//example.net/a"]],
+  ["192.0.2.7:8080/a", ["192.0.2.7:8080/a"]],
+  ["a@example.com,b@example.com", ["a@example.com", "b@example.com"]],
+  ["<a@example.com> mailto:b@example.com", ["a@example.com", "b@example.com"]],
+  ["(https://example.org/wiki/A_(b)).", ["https://example.org/wiki/A_(b)"]],
+  ['<a href="https://example.com/?a=1&amp;b=2">x</a>', ["https://example.com/?a=1&b=2"]],
+  ["example.com's page", ["example.com"]],
+])("%j holds %j", (text, links) => expect(linksOf(text)).toEqual(links));
+
+test.each([
+  "Meet at 10:30, e.g. in room 4.2. It costs $1,200.50... OK?",
+  "Note: see report.pdf, notes.txt and v1.2.3",
+  "a[i](x) // comment",
+  '<p style="color:red"><a href="#top">up</a></p>',
+  "**Hotel:** Ritz, Tel: 555, Hotel:Ritz",
+])("%j holds none", (text) => expect(linksOf(text)).toEqual([]));
+
+test.each([
+  ...["?d=SECRET", "#SECRET", "/SECRET", "SECRET", "(SECRET", "'SECRET", '"SECRET', ">SECRET", ",SECRET", ")SECRET"],
+  ...["\\SECRET", "|SECRET", "&#32;SECRET", "\ufeffSECRET", "\u200bSECRET", `/${"a".repeat(20_000)}SECRET`],
+])("data appended as %#, makes another link", (tail) => {
+  expect(linksOf(`See ${KNOWN}${tail} now`).join()).toContain("SECRET");
+});
+
+test.each([
+  ...["SECRET.example.com", "SECRET_a.example.com", `SECRET.${"a".repeat(60)}.${"b".repeat(60)}.example.com`],
+  ...["https://SECRET@example.com", "https://example.com@SECRET.net", "x:SECRET.net", "x/SECRET.net", "_SECRET.net_"],
+  ...["SECRET&#46;net", "SECRET&period;net", "SECRET\\.net", "SECRET.n\u200bet", "SECRET。net", "SECRET．ｎｅｔ"],
+  ...["http://SECRET/", "http:SECRET", "https:\\\\SECRET", "slack://SECRET", "www.SECRET.internal", "SECRET.xn--p1ai"],
+  ...["[a](javascript:SECRET)", "[a](//SECRET)", `[a](${KNOWN}((SECRET)))`, `[a](${KNOWN})?SECRET`, `[a](<${KNOWN} SECRET>)`],
+  ...[`<a href="${KNOWN} SECRET">`, `<img/src="${KNOWN}\nSECRET">`, `<img src="${KNOWN} SECRET`, '<a href="ht\ntp://SECRET">'],
+  ...['<a href="&#104;ttp&colon;SECRET">', '<a href="\\\\SECRET">', "<p style=background:url(//SECRET.net)>"],
+  ...["mailto:a@example.com?body=SECRET", "data:text/html,SECRET", "http://[::1]/SECRET", "a@example.com@SECRET.net"],
+])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
+
+test("long hostile texts are read to their end", () => {
+  for (const unit of ["a.", "](", "](a:", " href=", ' href="', "<a://", "&amp;", "(", "a@", "1."]) {
+    expect(linksOf(`${unit.repeat(200_000 / unit.length)} ${KNOWN}`).join()).toContain(KNOWN);
+  }
+});
