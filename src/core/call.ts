@@ -4,6 +4,7 @@ import { type Bucket, bucketsOf, overrun, spend } from "./budget/budget.ts";
 import { NOTHING, type Usage } from "./budget/counter.ts";
 import { attemptKey, isRetry, noteAttempt } from "./budget/retries.ts";
 import { type CallNotes, executionId } from "./calls.ts";
+import { echoMarks } from "./flow/echo.ts";
 import { findTool, type Judgement, judge } from "./judge.ts";
 import type { Tool } from "./policy.ts";
 import type { Allowed, Decision, Denied, NeedsApproval, Refusal } from "./reply.ts";
@@ -116,10 +117,12 @@ function allow(attempt: Attempt, judgement: Judgement, settlement: Settlement): 
   return { id: request.id, decision: "allow", code, reason, arguments: context.args, execution };
 }
 
-function notesFor({ step, run, key }: Attempt, { tool, context }: Judgement): CallNotes | undefined {
-  if (key === undefined && tool.outcome === undefined && !tool.verifies) return undefined;
+function notesFor({ step, request, run, key }: Attempt, { tool, context }: Judgement): CallNotes | undefined {
+  const passed = tool.vouchers.length > 0 ? echoMarks(step.facts.secret, request.arguments) : undefined;
+  if (key === undefined && passed === undefined && tool.outcome === undefined && !tool.verifies) return undefined;
   return {
     attempt: key,
+    passed,
     verifies: tool.verifies ? waitingFor(step, run, tool, context.args) : undefined,
     ...(tool.outcome && planCheck(tool.outcome, context)),
   };

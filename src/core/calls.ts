@@ -9,6 +9,8 @@ import type { Step } from "./step.ts";
 export type CallNotes = {
   /** Marks the action as failed, for budgets that count retries. */
   readonly attempt?: string | undefined;
+  /** For a tool that vouches: keyed hashes of what the model passed, which its result must not vouch for. */
+  readonly passed?: string | undefined;
   /** For a mutation with an `outcome`: the read to make, and the arguments that `expect` needs. */
   readonly check?: Check | undefined;
   readonly args?: JsonObject | undefined;

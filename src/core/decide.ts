@@ -1,4 +1,5 @@
 import { decideCall } from "./call.ts";
+import { learnFromUser } from "./flow/origins.ts";
 import { listTools } from "./listing.ts";
 import type { Policy } from "./policy.ts";
 import { denied, type Refusal, type Reply, type ToolsReply } from "./reply.ts";
@@ -26,6 +27,7 @@ export function decide(step: Step, request: Request): Reply {
     case "end":
       return finishRun(step, request, run);
     case "user":
+      learnFromUser(step, run, request.text);
       return { id: request.id, op: "user" };
   }
 }

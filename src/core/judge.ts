@@ -1,5 +1,6 @@
 import { absence, reaches } from "./access.ts";
 import { argumentAt, lookalikeRefusal, pinRefusal, withoutSecrets, withPins } from "./arguments.ts";
+import { knows } from "./flow/origins.ts";
 import type { JsonObject } from "./json.ts";
 import type { Requirement, Rule, Tool } from "./policy.ts";
 import type { Objection, Refusal } from "./reply.ts";
@@ -60,7 +61,17 @@ export function judge(step: Step, request: CallRequest, tool: Tool, run: Run): J
 
 function contextFor(step: Step, { caller, cwd }: CallRequest, tool: Tool, run: Run, args: JsonObject): ScopeContext {
   const { disk, ownFiles, facts } = step;
-  return { args, caller, tool, run: run.view, now: facts.now, cwd, disk, ownFiles, knows: () => false };
+  return {
+    args,
+    caller,
+    tool,
+    run: run.view,
+    now: facts.now,
+    cwd,
+    disk,
+    ownFiles,
+    knows: (kind, value) => knows(step, run, kind, value),
+  };
 }
 
 function checkPins(step: Step, tool: Tool, given: JsonObject, args: JsonObject): Refusal | undefined {

@@ -1,4 +1,5 @@
 import type { Expression } from "./expression.ts";
+import type { Voucher } from "./flow/voucher.ts";
 import type { JsonObject } from "./json.ts";
 import type { ResultPath } from "./result/path.ts";
 import type { ScopeCheck } from "./scopes/scope.ts";
@@ -14,6 +15,8 @@ export interface Policy {
   readonly tracksRuns: boolean;
   /** Whether a verdict can depend on earlier calls. */
   readonly needsState: boolean;
+  /** The kinds of origin that some scope asks for. No others are remembered. */
+  readonly originKinds: ReadonlySet<string>;
   /** Absolute paths of the policy and of the files that it relies on. */
   readonly files: readonly string[];
   digest(): string;
@@ -43,6 +46,7 @@ export interface Tool {
   readonly target: readonly ArgumentPath[];
   readonly secret: readonly ArgumentPath[];
   readonly labels: readonly string[];
+  readonly vouchers: readonly Voucher[];
   readonly returns: readonly ResultPath[] | undefined;
   readonly outcome: Outcome | undefined;
   /** Whether some mutation names it as its `outcome` read. */

@@ -12,6 +12,8 @@ export class Compilation {
   readonly links: Links;
   /** Set by any part whose verdict depends on what happened earlier in the run. */
   readsRun = false;
+  /** The kinds that `from` scopes name. */
+  readonly originKinds = new Set<string>();
 
   constructor(document: PolicyDocument, folder: string, schemaOf: (tool: string) => Schema, links: Links) {
     this.document = document;

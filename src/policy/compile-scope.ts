@@ -1,7 +1,9 @@
 import type { Json } from "../core/json.ts";
 import { allOf, anyOf } from "../core/scopes/combine.ts";
 import { emailScope } from "../core/scopes/email.ts";
+import { fromScope } from "../core/scopes/from.ts";
 import { inExpressionScope, inListScope } from "../core/scopes/in.ts";
+import { linksScope } from "../core/scopes/links.ts";
 import { pathScope } from "../core/scopes/path.ts";
 import type { ScopeCheck } from "../core/scopes/scope.ts";
 import { urlScope } from "../core/scopes/url.ts";
@@ -25,8 +27,12 @@ const MAKERS: Makers = {
   url: urlScope,
   email: emailScope,
   shell: notYet,
-  from: notYet,
-  links: notYet,
+  from: (kinds, within) => {
+    within.readsRun = true;
+    for (const kind of kinds) within.originKinds.add(kind);
+    return fromScope(kinds);
+  },
+  links: (spec, within) => linksScope(compileScope(spec, within)),
   anyOf: (specs, within) => anyOf(specs.map((spec) => compileScope(spec, within))),
 };
 

@@ -1,4 +1,5 @@
 import { parseDuration } from "../core/duration.ts";
+import { parseSelector, type Voucher } from "../core/flow/voucher.ts";
 import { deepFreeze } from "../core/json.ts";
 import { once } from "../core/once.ts";
 import type { Budget, Grant, Outcome, Requirement, Rule, Tool } from "../core/policy.ts";
@@ -37,7 +38,8 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
   const pinned = pins.map(({ argument }) => argument);
   const route = within.links.routes.get(name);
   const { cost, labels = [] } = tool;
-  if (labels.length > 0) within.readsRun = true;
+  const vouchers = [...compileVouchers(tool.vouches, "values"), ...compileVouchers(tool.mentions, "links")];
+  if (labels.length + vouchers.length > 0) within.readsRun = true;
   return Object.freeze({
     name,
     class: tool.class,
@@ -56,6 +58,7 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     target: (tool.target ?? []).map(pathOf),
     secret,
     labels,
+    vouchers,
     returns: tool.returns?.map(parseResultPath).filter((path) => path !== undefined),
     outcome: tool.outcome && compileOutcome(within, tool.outcome),
     verifies: attached.verifies,
@@ -69,6 +72,14 @@ export function compileApproval(approval: ApprovalDocument | undefined): Require
   if (approval === undefined) return undefined;
   const { by, quorum = 1, excludeCaller = false, ttl = "10m" } = approval;
   return Object.freeze({ by, quorum, excludeCaller, ttl: parseDuration(ttl) });
+}
+
+function compileVouchers(byKind: ToolDocument["vouches"], takes: Voucher["takes"]): Voucher[] {
+  return byKey(byKind).map(([kind, paths]) => ({
+    kind,
+    takes,
+    selectors: paths.flatMap((path) => parseSelector(path) ?? []),
+  }));
 }
 
 function compileOutcome(within: Compilation, outcome: NonNullable<ToolDocument["outcome"]>): Outcome {

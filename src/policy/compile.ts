@@ -41,6 +41,7 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
     approvers: new Map(byKey(document.approvers).map(([name, entry]) => [name, compileApprover(name, entry)])),
     generalBudgets: budgetDocuments.filter(({ tools, classes }) => !tools && !classes).map(compileBudget),
     tracksRuns,
+    originKinds: within.originKinds,
     needsState: tracksRuns || budgetDocuments.length > 0,
     files,
     digest: once(() => digestOf(document, within.links)),

@@ -45,7 +45,7 @@ const kinds = {
   url: about(urlShape, "A URL on a listed host.", "optional"),
   email: about(emailShape, "One plain address in a listed domain.", "optional"),
   shell: about(shellShape, "A Bash line, judged by its grammar.", "optional"),
-  from: about(names, "Origins that the value must have in this run: `user`, or a vouched kind.", "optional"),
+  from: about(names, "Origins that the value must have in this run: `user`, `template` or a vouched kind.", "optional"),
   links: about(innerScope, "A scope that each link in the text must satisfy.", "optional"),
   anyOf: about(z.array(innerScope), "Scopes of which one must hold.", "optional"),
 };

@@ -50,6 +50,7 @@ const toolShape = z.strictObject({
   approval: about(approvalShape, "Replaces the class's approval settings.", "optional"),
   labels: about(names, "Labels that join `run.labels` once a call is allowed.", "optional"),
   vouches: about(z.record(z.string(), names), "Paths in the result whose values get an origin, by kind.", "optional"),
+  mentions: about(z.record(z.string(), names), "Paths to text whose links get an origin, by kind.", "optional"),
   returns: about(names, "The only paths of the result that reach the model.", "optional"),
   outcome: about(outcomeShape, "How to observe that this mutation worked.", "optional"),
   source: about(text, "One of `sources`. The schema then comes from the lock file.", "optional"),

@@ -44,8 +44,19 @@ test.each([
   ...["https://SECRET@example.com", "https://example.com@SECRET.net", "x:SECRET.net", "x/SECRET.net", "_SECRET.net_"],
   ...["SECRET&#46;net", "SECRET&period;net", "SECRET\\.net", "SECRET.n\u200bet", "SECRET。net", "SECRET．ｎｅｔ"],
   ...["http://SECRET/", "http:SECRET", "https:\\\\SECRET", "slack://SECRET", "www.SECRET.internal", "SECRET.xn--p1ai"],
-  ...["[a](javascript:SECRET)", "[a](//SECRET)", `[a](${KNOWN}((SECRET)))`, `[a](${KNOWN})?SECRET`, `[a](<${KNOWN} SECRET>)`],
-  ...[`<a href="${KNOWN} SECRET">`, `<img/src="${KNOWN}\nSECRET">`, `<img src="${KNOWN} SECRET`, '<a href="ht\ntp://SECRET">'],
+  ...[
+    "[a](javascript:SECRET)",
+    "[a](//SECRET)",
+    `[a](${KNOWN}((SECRET)))`,
+    `[a](${KNOWN})?SECRET`,
+    `[a](<${KNOWN} SECRET>)`,
+  ],
+  ...[
+    `<a href="${KNOWN} SECRET">`,
+    `<img/src="${KNOWN}\nSECRET">`,
+    `<img src="${KNOWN} SECRET`,
+    '<a href="ht\ntp://SECRET">',
+  ],
   ...['<a href="&#104;ttp&colon;SECRET">', '<a href="\\\\SECRET">', "<p style=background:url(//SECRET.net)>"],
   ...["mailto:a@example.com?body=SECRET", "data:text/html,SECRET", "http://[::1]/SECRET", "a@example.com@SECRET.net"],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));

@@ -4,7 +4,14 @@ import { domainEntryProblem, emailScope } from "../../src/core/scopes/email.ts";
 import { hostEntryProblem, schemeProblem, urlScope } from "../../src/core/scopes/url.ts";
 
 describe("url", () => {
-  const hosts = ["docs.example.com", "*.cdn.example.com", "api.example.com:8443", "bücher.example", "127.0.0.1", "[::1]"];
+  const hosts = [
+    "docs.example.com",
+    "*.cdn.example.com",
+    "api.example.com:8443",
+    "bücher.example",
+    "127.0.0.1",
+    "[::1]",
+  ];
   const check = urlScope({ hosts });
 
   test.each([
@@ -25,10 +32,26 @@ describe("url", () => {
     ...["https://docs.example.com\\@example.net", "https://@docs.example.com", "https://a:b@docs.example.com"],
     ...["https://example.net#@docs.example.com", "https://docs.example.com;.example.net", " https://docs.example.com"],
     ...["https://docs.exa\tmple.com", "https://docs.example.com/\r\nHost: x", "https://docs.example.com/a b"],
-    ...["https://%64ocs.example.com", "https://ｄocs.example.com", "https://docs。example.com", "https://do\u00adcs.example.com"],
+    ...[
+      "https://%64ocs.example.com",
+      "https://ｄocs.example.com",
+      "https://docs。example.com",
+      "https://do\u00adcs.example.com",
+    ],
     ...["https://docs.example.com./", "https://docs.example.com:/", "https://docs.example.com:0443/"],
-    ...["https://cdn.example.com", "https://.cdn.example.com", "https://xcdn.example.com", "https://faß.cdn.example.com"],
-    ...["https://api.example.com/", "https://127.1/", "https://0x7f.0.0.1/", "https://2130706433/", "https://0177.0.0.1/"],
+    ...[
+      "https://cdn.example.com",
+      "https://.cdn.example.com",
+      "https://xcdn.example.com",
+      "https://faß.cdn.example.com",
+    ],
+    ...[
+      "https://api.example.com/",
+      "https://127.1/",
+      "https://0x7f.0.0.1/",
+      "https://2130706433/",
+      "https://0177.0.0.1/",
+    ],
     ...["blob:https://docs.example.com/a", 7, {}],
   ])("%j does not", (url) => expect(check(url)).toBeDefined());
 
@@ -42,7 +65,9 @@ describe("url", () => {
   test("whatever holds has that host for Node's parser too", () => {
     const only = urlScope({ hosts: ["a.example"] });
     const junk = fc.string({ unit: fc.constantFrom(..."/\\@:#?.%;\t b", "b.example"), maxLength: 3 });
-    const urls = fc.sample(fc.tuple(junk, junk), { seed: 1, numRuns: 5000 }).map(([a, b]) => `https://${a}a.example${b}`);
+    const urls = fc
+      .sample(fc.tuple(junk, junk), { seed: 1, numRuns: 5000 })
+      .map(([a, b]) => `https://${a}a.example${b}`);
     expect(new Set(urls.filter((url) => !only(url)).map((url) => new URL(url).host))).toEqual(new Set(["a.example"]));
   });
 });
@@ -66,11 +91,22 @@ describe("email", () => {
 });
 
 test("entries that cannot mean what was wanted have a message", () => {
-  for (const host of ["https://a.example", "a.example/docs", "*", "a.*.example", "*a.example", ".a.example", "a.example:99999", "::1", "*.1.2.3.4"]) {
+  for (const host of [
+    "https://a.example",
+    "a.example/docs",
+    "*",
+    "a.*.example",
+    "*a.example",
+    ".a.example",
+    "a.example:99999",
+    "::1",
+    "*.1.2.3.4",
+  ]) {
     expect(hostEntryProblem(host), host).toBeDefined();
   }
   for (const host of ["localhost:3000", "*.A.example", "[::1]:80"]) expect(hostEntryProblem(host)).toBeUndefined();
-  for (const domain of ["@example.com", "a@example.com", "*", "example.com:25"]) expect(domainEntryProblem(domain)).toBeDefined();
+  for (const domain of ["@example.com", "a@example.com", "*", "example.com:25"])
+    expect(domainEntryProblem(domain)).toBeDefined();
   expect(domainEntryProblem("*.example.com")).toBeUndefined();
   expect([schemeProblem("https"), schemeProblem("https://")]).toEqual([undefined, expect.any(String)]);
 });

@@ -40,10 +40,18 @@ const judge = (options, value, { cwd, ownFiles, folder = top } = {}) =>
 const inApp = { under: ["app"] };
 
 describe("on real links", () => {
-  test.each(["", "/", "/a.txt", "/new/file", "//deep/./er/", "/in/b.txt", "/dangling-in", "/in/../x", "/a.txt/x", "/a..b"])(
-    "app%s is inside",
-    (rest) => expect(judge(inApp, app + rest)).toBeUndefined(),
-  );
+  test.each([
+    "",
+    "/",
+    "/a.txt",
+    "/new/file",
+    "//deep/./er/",
+    "/in/b.txt",
+    "/dangling-in",
+    "/in/../x",
+    "/a.txt/x",
+    "/a..b",
+  ])("app%s is inside", (rest) => expect(judge(inApp, app + rest)).toBeUndefined());
 
   test.each([
     ["-old/a", "is outside"],
@@ -211,8 +219,10 @@ describe("Windows paths", () => {
 });
 
 test("entries that cannot mean what was wanted have a message", () => {
-  for (const root of ["~/x", "$HOME/x", "src/**", "", " /a", "file:///a", "a\\b"]) expect(rootProblem(root)).toBeDefined();
+  for (const root of ["~/x", "$HOME/x", "src/**", "", " /a", "file:///a", "a\\b"])
+    expect(rootProblem(root)).toBeDefined();
   for (const root of [".", "/", "../x", "C:\\x", "app/[id]"]) expect(rootProblem(root)).toBeUndefined();
-  for (const glob of ["!a", "~/.ssh", "@(a|b)", "{a/b,c}", "{a", "a\\b", "*/../a"]) expect(globProblem(glob)).toBeDefined();
+  for (const glob of ["!a", "~/.ssh", "@(a|b)", "{a/b,c}", "{a", "a\\b", "*/../a"])
+    expect(globProblem(glob)).toBeDefined();
   for (const glob of ["**/{a,b}/**", "*~", "~$*", "C:\\a\\*", "a\\*"]) expect(globProblem(glob)).toBeUndefined();
 });

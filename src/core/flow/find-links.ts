@@ -77,7 +77,9 @@ function mayHoldLink(piece: string): boolean {
 
 /** The library's links, if they account for all that matters in a piece without spaces. Otherwise the whole piece. */
 function linksInPiece(piece: string): string[] {
-  const bare = trimMarks(piece);
+  const bare = trimMarks(piece).replace(/['’]s$/, "");
+  const addresses = bare.split(/[,;]/).map(trimMarks);
+  if (addresses.every(isAddress)) return addresses;
   const matches = (bare.length <= LONGEST_PARSED && linkify().match(bare)) || [];
   const isAccountedFor = matches.every((match, index) => {
     const before = bare.slice(matches[index - 1]?.lastIndex ?? 0, match.index);

@@ -1,6 +1,7 @@
 import { bucketsOf } from "../budget/budget.ts";
 import { noteAttempt } from "../budget/retries.ts";
 import { executionId, findOpenCall, notesOf } from "../calls.ts";
+import { learnFromResult } from "../flow/origins.ts";
 import type { Tool } from "../policy.ts";
 import type { Denied, Refusal, ResultReply } from "../reply.ts";
 import type { ResultRequest } from "../request.ts";
@@ -18,7 +19,8 @@ export function reportResult(step: Step, request: ResultRequest, run: Run): Resu
   const tool = step.policy.tools.get(call.tool);
   if (tool === undefined) return refuse(step, request, TOOL_GONE);
 
-  const { attempt, verifies = [] } = notesOf(call);
+  const { attempt, passed, verifies = [] } = notesOf(call);
+  if (request.ok === true && passed !== undefined) learnFromResult(step, run, tool, passed, request.result);
   if (request.ok === false) noteAttempt(step, bucketsOf(step, tool.budgets, request.caller, run), attempt, true);
   let progress: Progress[];
   if (call.standing !== undefined) {

@@ -18,8 +18,8 @@ export interface ScopeContext extends Variables {
   readonly disk: Disk;
   /** Absolute paths of Remit's own files. Each, and all under it, is outside every path and shell scope. */
   readonly ownFiles: readonly string[];
-  /** Whether the run holds this origin key. The keys are made in `core/flow/`. */
-  knows(originKey: string): boolean;
+  /** Whether the value has this kind of origin in the run. */
+  knows(kind: string, value: string | number): boolean;
 }
 
 /**

@@ -5,6 +5,7 @@ import type { Place } from "../problem.ts";
 import { type PathSpec, SCOPE_KINDS, type ScopeKinds } from "../scope-shape.ts";
 import { checkEntries, type Validation } from "./context.ts";
 import { checkExpression } from "./expressions.ts";
+import { checkOriginKinds } from "./origins.ts";
 
 export function checkScope(validation: Validation, place: Place, tool: string, scope: ScopeKinds): void {
   if (SCOPE_KINDS.every((kind) => scope[kind] === undefined)) {
@@ -21,6 +22,7 @@ export function checkScope(validation: Validation, place: Place, tool: string, s
   checkEntries(validation, [...place, "url", "schemes"], scope.url?.schemes, schemeProblem);
   checkEntries(validation, [...place, "email", "domains"], scope.email?.domains, domainEntryProblem);
   checkPath(validation, [...place, "shell", "paths"], scope.shell?.paths);
+  checkOriginKinds(validation, [...place, "from"], scope.from);
   if (scope.links !== undefined) checkScope(validation, [...place, "links"], tool, scope.links);
   scope.anyOf?.forEach((inner, index) => {
     checkScope(validation, [...place, "anyOf", index], tool, inner);

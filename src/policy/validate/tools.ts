@@ -16,6 +16,7 @@ import {
   type Validation,
 } from "./context.ts";
 import { checkExpression, fieldProblem } from "./expressions.ts";
+import { checkVouchers } from "./origins.ts";
 import { checkScope } from "./scopes.ts";
 
 export function checkTool(validation: Validation, name: string, tool: ToolDocument): void {
@@ -39,10 +40,11 @@ export function checkTool(validation: Validation, name: string, tool: ToolDocume
   if (typeof tool.cost === "string") checkCost(validation, name, tool, tool.cost);
   checkApproval(validation, [...place, "approval"], tool.approval);
   checkEntries(validation, [...place, "returns"], tool.returns, resultPathProblem);
+  checkVouchers(validation, place, tool);
   checkOutcome(validation, name, tool);
 }
 
-export function resultPathProblem(path: string): string | undefined {
+function resultPathProblem(path: string): string | undefined {
   return parseResultPath(path) ? undefined : 'Write a path such as "status", "order.id" or "items[*].sku".';
 }
 
