@@ -4,13 +4,13 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { buildBundles } from "./build/bundles.mjs";
 import { notices } from "./build/notices.mjs";
 import { buildTypes } from "./build/types.mjs";
+import "./generate-meta-schemas.mjs";
 
 const BINARIES = ["remit", "remit.exe", "release"];
 
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (!BINARIES.includes(name)) rmSync(`dist/${name}`, { recursive: true });
 
-if (existsSync("scripts/generate-meta-schemas.mjs")) await import("./generate-meta-schemas.mjs");
 writeFileSync("dist/NOTICES.txt", notices(await buildBundles()));
 if (!process.argv.includes("--no-types") && existsSync("src/index.ts")) buildTypes();
 try {
