@@ -23,7 +23,7 @@ export function buildBinary(platform, output) {
   const stage = mkdtempSync(join(tmpdir(), "remit-binary-"));
   const node = (...args) =>
     execFileSync(pinnedNode().executable, args, { cwd: stage, stdio: ["ignore", "ignore", "inherit"] });
-  const bundles = readdirSync("dist").filter((name) => name === "cli.cjs" || name.startsWith("lib-"));
+  const bundles = readdirSync("dist").filter((name) => /^(cli|lib)\b/.test(name));
   for (const name of [...bundles, "binary.cjs", "warm-up.cjs"]) cpSync(join("dist", name), join(stage, name));
   writeFileSync(join(stage, "NOTICES.txt"), binaryNotices());
   writeFileSync(join(stage, "empty"), "");

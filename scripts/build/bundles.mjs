@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { librarySplitter } from "./libraries.mjs";
-import { lazyChildProcess, rawText } from "./plugins.mjs";
+import { lazyChildProcess, onlyCommand, rawText } from "./plugins.mjs";
 
-const { optionalDependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+const { exports, optionalDependencies, peerDependencies } = readJson("package.json");
 
 const COMMON = {
   bundle: true,
@@ -15,6 +16,10 @@ const COMMON = {
   outExtension: { ".js": ".cjs" },
   // Code that the launcher compiles has no `import()`. It becomes a `require` in a promise.
   supported: { "dynamic-import": false },
+  // Reading a bundle is much of the start. Names stay, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
@@ -27,7 +32,6 @@ function buildAdapters(format, extension) {
     setup: (bundler) =>
       bundler.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: `../index${extension}`, external: true })),
   };
-  const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
   const names = existsSync("src/adapters")
     ? readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports)
     : [];
@@ -45,11 +49,19 @@ function buildAdapters(format, extension) {
 /** Writes every bundle, and gives the paths of all files that went into them. */
 export async function buildBundles() {
   const libraries = librarySplitter();
+  const plugins = [rawText, lazyChildProcess, libraries.plugin];
   const ours = await Promise.all([
+    ...readJson("src/launcher/quick-commands.json").map((command) =>
+      build({
+        ...COMMON,
+        entryPoints: { [`cli-${command}`]: "src/cli/main.ts" },
+        plugins: [onlyCommand(command), ...plugins],
+      }),
+    ),
     build({
       ...COMMON,
       entryPoints: { cli: "src/cli/main.ts", ...(existsSync("src/index.ts") && { index: "src/index.ts" }) },
-      plugins: [rawText, lazyChildProcess, libraries.plugin],
+      plugins,
     }),
     build({ ...COMMON, entryPoints: ["remit", "binary", "warm-up"].map((name) => `src/launcher/${name}.ts`) }),
     buildAdapters("cjs", ".cjs"),

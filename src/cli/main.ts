@@ -1,8 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { UserError } from "../core/user-error.ts";
+import { commandFirst } from "./command-first.ts";
 import { addSharedOptions, examples } from "./options.ts";
-import { ClosedPipe, isTerminal, warn, write } from "./output.ts";
+import { ClosedPipe, warn, write } from "./output.ts";
 
 /** Each file adds its description, options and action to the command that it is given. */
 type CommandFile = () => Promise<{ define(command: Command): void }>;
@@ -34,16 +35,6 @@ async function main(given: readonly string[]): Promise<void> {
     addSharedOptions(command);
   }
   await program.parseAsync(words, { from: "user" });
-}
-
-/** Lets shared options stand before the command, and takes no command at all for `decide`. */
-function commandFirst(words: readonly string[]): string[] {
-  let index = 0;
-  while (/^--(policy|state)(=|$)/.test(words[index] ?? "")) index += words[index]?.includes("=") ? 1 : 2;
-  const next = words[index];
-  if (next !== undefined && !next.startsWith("-")) return [next, ...words.toSpliced(index, 1)];
-  if (next !== undefined && /^(-h|--help|-V|--version)$/.test(next)) return [next];
-  return words.length === 0 && isTerminal(0) ? ["--help"] : ["decide", ...words];
 }
 
 function exitCodeFor(error: unknown): number {

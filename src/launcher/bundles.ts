@@ -1,4 +1,6 @@
 import { Script } from "node:vm";
+import { commandFirst } from "../cli/command-first.ts";
+import QUICK_COMMANDS from "./quick-commands.json";
 
 /** Where the bundles and their code caches lie: in the package's own folder, or inside the binary. */
 export interface Shelf {
@@ -6,39 +8,47 @@ export interface Shelf {
   cache(name: string): Buffer | undefined;
 }
 
-/**
- * Loads CommonJS bundles as `require` would, but with V8's code cache, which saves parsing and compiling them.
- * V8 checks only a source's length against its cache, so ours starts with the source that it was made from.
- */
-export function bundleLoader(shelf: Shelf) {
-  const loaded = new Map<string, { source: Buffer; script: Script; module: { exports: unknown } }>();
+const HEAD = Buffer.from("(function (module, exports, require) {");
+const TAIL = Buffer.from("\n})");
 
-  function compile(name: string) {
-    const source = shelf.bundle(name);
-    const cache = shelf.cache(name);
-    const cachedData = cache?.subarray(0, source.length).equals(source) ? cache.subarray(source.length) : undefined;
-    const code = `(function (module, exports, require) {${source}\n})`;
-    return { source, script: new Script(code, { filename: name, cachedData }), module: { exports: {} } };
-  }
+/** V8 checks only a script's length against its cache, so ours starts with the script that it was made from. */
+function compile(shelf: Shelf, filename: string): { text: Buffer; script: Script } {
+  const source = shelf.bundle(filename);
+  const cache = shelf.cache(filename);
+  const end = HEAD.length + source.length;
+  const length = end + TAIL.length;
+  const fits = cache?.subarray(HEAD.length, end).equals(source) && cache.subarray(end, length).equals(TAIL);
+  const [text, cachedData] =
+    cache && fits ? [cache.subarray(0, length), cache.subarray(length)] : [Buffer.concat([HEAD, source, TAIL])];
+  return { text, script: new Script(text.toString(), { filename, cachedData }) };
+}
+
+/** Loads CommonJS bundles as `require` would, but with V8's code cache, which saves parsing and compiling them. */
+export function bundleLoader(shelf: Shelf) {
+  const loaded = new Map<string, { text: Buffer; script: Script; module: { exports: unknown } }>();
 
   function load(specifier: string): unknown {
     if (!specifier.startsWith("./")) return require(specifier);
     const name = specifier.slice("./".length);
     const known = loaded.get(name);
     if (known) return known.module.exports;
-    const bundle = compile(name);
+    const bundle = { ...compile(shelf, name), module: { exports: {} } };
     bundle.script.runInThisContext()(bundle.module, bundle.module.exports, load);
     loaded.set(name, bundle);
     return bundle.module.exports;
   }
 
   return {
-    runCommand: () => load("./cli.cjs"),
+    /** A quick command has a copy of the program without the other commands. A process loads only one copy. */
+    runCommand(): void {
+      const [command = ""] = commandFirst(process.argv.slice(2));
+      load(QUICK_COMMANDS.includes(command) ? `./cli-${command}.cjs` : "./cli.cjs");
+    },
     /** A cache for each loaded bundle, with all that its old cache held and all that has been compiled since. */
     caches: () =>
-      [...loaded].map(([name, { source, script }]) => ({
+      [...loaded].map(([name, { text, script }]) => ({
         name,
-        bytes: Buffer.concat([source, script.createCachedData()]),
+        bytes: Buffer.concat([text, script.createCachedData()]),
       })),
   };
 }

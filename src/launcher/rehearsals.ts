@@ -40,5 +40,8 @@ const calls = [
 ];
 
 export function rehearsals(_folder: string): { args: string[]; lines: unknown[] }[] {
-  return [{ args: ["decide"], lines: calls }];
+  return [
+    { args: ["decide"], lines: calls },
+    { args: ["tools", "--caller", JSON.stringify(caller)], lines: [] },
+  ];
 }
