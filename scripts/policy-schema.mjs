@@ -4,7 +4,12 @@ import { build } from "esbuild";
 const contents = `
   import { toJSONSchema } from "zod/mini";
   import { policyShape } from "./src/policy/shape.ts";
-  export default toJSONSchema(policyShape, { target: "draft-7", io: "input" });
+  // The loader trusts this schema for a policy that passes it, so it must say all that the shape does.
+  function refuseHiddenChecks({ zodSchema: { _zod: { def } }, path }) {
+    const isHidden = ({ _zod: { def } }) => def.check === "custom" || def.pattern?.flags;
+    if (def.type === "pipe" || def.checks?.some(isHidden)) throw new Error("JSON Schema cannot express the check at " + path);
+  }
+  export default toJSONSchema(policyShape, { target: "draft-7", io: "input", override: refuseHiddenChecks });
 `;
 const { outputFiles } = await build({
   stdin: { contents, resolveDir: "." },

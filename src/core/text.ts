@@ -1,10 +1,17 @@
 import type { Json } from "./json.ts";
+import { once } from "./once.ts";
 
-const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
+// Unicode's tables are slow to load, and plain ASCII needs none of them.
+const invisible = once(() => /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu);
+
+export function isPlainAscii(text: string): boolean {
+  return !/[^ -~]/.test(text);
+}
 
 /** Writes control, direction-changing and zero-width characters as JSON escapes, so that text cannot act on its reader. */
 export function visible(text: string): string {
-  return text.replace(INVISIBLE, (character) =>
+  if (isPlainAscii(text)) return text;
+  return text.replace(invisible(), (character) =>
     character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
 }

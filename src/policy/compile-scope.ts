@@ -8,7 +8,8 @@ import { pathScope } from "../core/scopes/path.ts";
 import type { ScopeCheck } from "../core/scopes/scope.ts";
 import { urlScope } from "../core/scopes/url.ts";
 import type { Compilation } from "./compilation.ts";
-import { SCOPE_KINDS, type ScopeKinds } from "./scope-shape.ts";
+import { SCOPE_KINDS } from "./scope-kinds.ts";
+import type { ScopeKinds } from "./scope-shape.ts";
 
 type Makers = {
   [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck;

@@ -50,8 +50,6 @@ const kinds = {
   anyOf: about(z.array(innerScope), "Scopes of which one must hold.", "optional"),
 };
 
-export const SCOPE_KINDS = Object.keys(kinds) as (keyof ScopeKinds)[];
-
 export const scopeShape = z.strictObject({
   ...kinds,
   optional: about(z.boolean(), "Lets the argument be missing, null or an empty list.", "optional"),

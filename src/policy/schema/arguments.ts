@@ -64,6 +64,7 @@ export function argumentsAt(
   path: readonly string[],
 ): { exists: true } | { exists: false; depth: number; known: readonly string[] } {
   if (schema === true) return { exists: true };
+  if (path.length === 1 && member(schema?.properties, path[0] as string) !== undefined) return { exists: true };
   const root = schema ?? {};
   let schemas = [root];
   for (const [depth, key] of path.entries()) {

@@ -1,3 +1,4 @@
+import { DURATION } from "../../core/duration.ts";
 import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 
@@ -25,10 +26,18 @@ function every(passes: readonly Pass[]): Pass {
 }
 
 function members(properties: JsonObject, rest: Json): Pass {
-  const named = new Map(Object.entries(properties).map(([name, schema]) => [name, quickPass(schema as Json)]));
+  const named = new Map<string, Pass>();
   const other = quickPass(rest);
+  /** Built when a value first has the member. */
+  function passFor(name: string): Pass {
+    const schema = member(properties, name);
+    if (schema === undefined) return other;
+    const pass = quickPass(schema);
+    named.set(name, pass);
+    return pass;
+  }
   return (value) =>
-    !isObject(value) || Object.keys(value).every((name) => (named.get(name) ?? other)(value[name] as Json));
+    !isObject(value) || Object.keys(value).every((name) => (named.get(name) ?? passFor(name))(value[name] as Json));
 }
 
 const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
@@ -44,7 +53,9 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
   minLength: (least: number) => (value) => typeof value !== "string" || value.length >= 2 * least - 1,
   maxLength: (most: number) => (value) => typeof value !== "string" || value.length <= most,
   pattern: (source: string) => {
-    const matches = ecmaMatcher(nativeRegex(source));
+    // The one pattern in the policy's own schema needs no guard against slow matching.
+    const matches =
+      source === DURATION.source ? (text: string) => DURATION.test(text) : ecmaMatcher(nativeRegex(source));
     return (value) => typeof value !== "string" || matches(value);
   },
   minItems: (least: number) => (value) => !isList(value) || value.length >= least,
@@ -52,6 +63,10 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
   items: (schema: Json) => {
     const pass = quickPass(schema);
     return (value) => !isList(value) || value.every(pass);
+  },
+  propertyNames: (schema: Json) => {
+    const pass = quickPass(schema);
+    return (value) => !isObject(value) || Object.keys(value).every(pass);
   },
   required: (names: string[]) => (value) =>
     !isObject(value) || names.every((name) => member(value, name) !== undefined),
@@ -66,6 +81,8 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
 export function quickPass(schema: Json): Pass {
   if (!isObject(schema)) return schema === true ? () => true : unsure;
   return every(
-    Object.entries(schema).map(([keyword, setting]) => KEYWORDS[keyword]?.(setting as never, schema) ?? unsure),
+    Object.keys(schema)
+      .filter((keyword) => keyword !== "description")
+      .map((keyword) => KEYWORDS[keyword]?.(schema[keyword] as never, schema) ?? unsure),
   );
 }

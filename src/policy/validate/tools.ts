@@ -1,6 +1,6 @@
 import { isObject } from "../../core/json.ts";
 import { parseResultPath } from "../../core/result/path.ts";
-import { quote } from "../../core/text.ts";
+import { isPlainAscii, quote } from "../../core/text.ts";
 import type { Reference } from "../cel/compile.ts";
 import { mutates } from "../classes.ts";
 import type { Place } from "../problem.ts";
@@ -22,7 +22,7 @@ import { checkScope } from "./scopes.ts";
 export function checkTool(validation: Validation, name: string, tool: ToolDocument): void {
   const { document, report } = validation;
   const place = ["tools", name];
-  if (name === "" || /[*\s\p{C}]/u.test(name)) {
+  if (name === "" || /[*\s]/.test(name) || (!isPlainAscii(name) && /\p{C}/u.test(name))) {
     report({ place, atKey: true, message: "a tool is named exactly, with no wildcard, space or hidden character" });
   }
   requireName(validation, [...place, "class"], "class", tool.class, document.classes);

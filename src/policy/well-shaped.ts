@@ -1,0 +1,15 @@
+import published from "../../policy.schema.json";
+import type { Json } from "../core/json.ts";
+import { once } from "../core/once.ts";
+import { quickPass } from "./schema/quick.ts";
+
+// Building the zod shapes would be a quarter of the start. So a policy is first held against the JSON Schema that is
+// generated from them, and zod looks only where that leaves a doubt.
+
+export const loadShape = once(() => require("./shape.ts") as typeof import("./shape.ts"));
+export const loadSourceShape = once(() => require("./source-shape.ts") as typeof import("./source-shape.ts"));
+
+const { type, properties, required, additionalProperties } = published;
+
+/** True means that zod would find nothing wrong. False only means that it must look. */
+export const isPlainlyWellShaped = quickPass({ type, properties, required, additionalProperties } as Json);
