@@ -50,6 +50,8 @@ export interface ResultRequest extends Envelope {
   /** Null when the host cannot tell, such as after a lost connection. */
   readonly ok: boolean | null;
   readonly result: Json | undefined;
+  /** Set by an executor whose outcome read may settle several mutations: the one that the reply is to speak of. */
+  readonly verifies?: string | undefined;
 }
 
 export interface TurnRequest extends Envelope {

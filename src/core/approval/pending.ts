@@ -91,7 +91,9 @@ export function signaturesOf(
 
 export function shownPending(action: Action, record: PendingRecord, shared: boolean, signed: string[]): PendingAction {
   const { tool, arguments: args, caller, run, cwd, policy, sealed } = action;
-  const { id, why, requires } = record;
+  const { id, why } = record;
+  // A copy, since the reply goes to a program that may change it.
+  const requires = [...record.requires];
   const expires = isoTime(record.expires);
   const route = shared ? "store" : "token";
   return { id, expires, route, why, tool, arguments: args, caller, run, cwd, policy, sealed, requires, signed };

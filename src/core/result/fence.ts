@@ -1,8 +1,34 @@
 import { isList, isObject, type Json, setMember } from "../json.ts";
+import type { Tool } from "../policy.ts";
+import type { ResultReply } from "../reply.ts";
+import type { ResultRequest } from "../request.ts";
 import { EACH, type ResultPath } from "./path.ts";
 
-/** Keeps only the listed paths of a result. Undefined if the result does not have their shape. */
-export function fence(result: Json, paths: readonly ResultPath[], depth = 0): Json | undefined {
+const FAILED = "The tool failed. The policy does not show its error.";
+const NO_REPLY = "The tool gave no clear answer. The policy does not show its error.";
+const WRONG_SHAPE = "The result does not have the shape that the policy expects.";
+
+/** What the model may see of a result. */
+export function shownResult(
+  { returns }: Tool,
+  { ok, result }: ResultRequest,
+): Pick<ResultReply, "result" | "withheld"> {
+  if (result === undefined) return {};
+  if (returns === undefined || returns.some((path) => path.length === 0)) return { result };
+  // The paths describe a result. An error that happens to have a field of the same name is not one.
+  if (ok !== true) return { withheld: ok === false ? FAILED : NO_REPLY };
+  const fenced = fence(result, returns, 0);
+  // With none of the listed fields, `{"error": …}` would come out as `{}` and look like success.
+  const isForeign = returns.length > 0 && isEmptyObject(fenced) && !isEmptyObject(result);
+  return fenced === undefined || isForeign ? { withheld: WRONG_SHAPE } : { result: fenced };
+}
+
+function isEmptyObject(value: Json | undefined): boolean {
+  return isObject(value) && Object.keys(value).length === 0;
+}
+
+/** Keeps only the listed paths of a value. Undefined if the value does not have their shape. */
+function fence(result: Json, paths: readonly ResultPath[], depth: number): Json | undefined {
   if (paths.some((path) => path.length === depth)) return result;
   // Null is how APIs say that a nested part is not there, and it carries no text.
   if (result === null && depth > 0) return null;

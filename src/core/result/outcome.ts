@@ -63,6 +63,19 @@ export function reportCheck(step: Step, run: Run, request: ResultRequest, execut
     .flatMap((mutation) => observe(step, run, request, mutation) ?? []);
 }
 
+/** One read may settle several mutations, and a reply speaks of one: the one asked about, or else the latest. */
+export function spokenOf(step: Step, run: Run, { verifies }: ResultRequest, progress: readonly Progress[]): Progress {
+  if (verifies === undefined) {
+    const check = progress.find((other) => other.check)?.check;
+    return { ...progress.at(-1), ...(check && { check }) };
+  }
+  const found = progress.find((other) => other.verifies === verifies);
+  if (found !== undefined) return found;
+  // Another read has settled it already.
+  const [mutation] = step.facts.calls(run.caller, run.record.id, { execution: Number(verifies.slice(1)) });
+  return { outcome: mutation?.standing, verifies };
+}
+
 function observe(step: Step, run: Run, request: ResultRequest, mutation: CallRecord): Progress | undefined {
   const notes = notesOf(mutation);
   const { check, args = {}, deadline = 0 } = notes;

@@ -2,13 +2,12 @@ import { bucketsOf } from "../budget/budget.ts";
 import { noteAttempt } from "../budget/retries.ts";
 import { executionId, findOpenCall, notesOf } from "../calls.ts";
 import { learnFromResult } from "../flow/origins.ts";
-import type { Tool } from "../policy.ts";
 import type { Denied, Refusal, ResultReply } from "../reply.ts";
 import type { ResultRequest } from "../request.ts";
 import type { Run } from "../run.ts";
 import { eventFor, refuse, type Step } from "../step.ts";
-import { fence } from "./fence.ts";
-import { type Progress, reportCheck, reportMutation } from "./outcome.ts";
+import { shownResult } from "./fence.ts";
+import { type Progress, reportCheck, reportMutation, spokenOf } from "./outcome.ts";
 
 const TOOL_GONE: Refusal = { code: "invalid_request", why: "The policy no longer names the tool of this call." };
 
@@ -35,13 +34,11 @@ export function reportResult(step: Step, request: ResultRequest, run: Run): Resu
     const details = { tool: tool.name, execution, ok: request.ok ?? undefined, outcome, verifies };
     step.events?.push(eventFor(step, "result", request, details));
   }
-  return { id: request.id, op: "result", execution, ...shownResult(tool, request), ...progress.at(-1) };
-}
-
-function shownResult({ returns }: Tool, { ok, result }: ResultRequest): Pick<ResultReply, "result" | "withheld"> {
-  if (result === undefined) return {};
-  if (returns === undefined) return { result };
-  const fenced = fence(result, returns);
-  if (fenced !== undefined) return { result: fenced };
-  return { withheld: ok ? "The result does not have the shape that the policy expects." : "The tool failed." };
+  return {
+    id: request.id,
+    op: "result",
+    execution,
+    ...shownResult(tool, request),
+    ...spokenOf(step, run, request, progress),
+  };
 }

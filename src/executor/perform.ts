@@ -1,0 +1,61 @@
+import { formatDuration } from "../core/duration.ts";
+import type { Json } from "../core/json.ts";
+import type { Allowed } from "../core/reply.ts";
+import type { CallRequest } from "../core/request.ts";
+import type { ExecuteOptions, Job, Runner, Shown } from "./execution.ts";
+import { LONGEST_TIMER, unlessAborted } from "./pauses.ts";
+
+/** Runs an allowed call within its time. The result is plain JSON, and is not fenced yet. */
+export async function perform(
+  runner: Runner,
+  { tool, caller, run }: CallRequest,
+  { arguments: args, execution, permit }: Allowed,
+  { signal, timeout = Infinity, onError }: ExecuteOptions,
+): Promise<Shown> {
+  if (signal?.aborted) return { ok: false, withheld: "The call was aborted before it started." };
+  const stop = new AbortController();
+  const abort = () => stop.abort(signal?.reason);
+  const lateness = () => `The tool did not answer within ${formatDuration(timeout)}.`;
+  const expire = () => stop.abort(new DOMException(lateness(), "TimeoutError"));
+  const timer = timeout > LONGEST_TIMER ? undefined : setTimeout(expire, timeout);
+  signal?.addEventListener("abort", abort);
+  const job: Job = {
+    tool,
+    ...structuredClone({ arguments: args, caller }),
+    run,
+    execution,
+    permit,
+    signal: stop.signal,
+  };
+  try {
+    const { ok, result } = await unlessAborted(stop.signal, () => runner.run(job));
+    return { ok, ...asJson(result) };
+  } catch (error) {
+    if (signal?.aborted) return { ok: null, withheld: "The call was aborted while it ran. It may have taken effect." };
+    tell(onError, error, job);
+    if (stop.signal.aborted) return { ok: false, withheld: `${lateness()} It may still take effect.` };
+    return { ok: false, ...asJson(error instanceof Error ? error.message : error) };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** The failure must be recorded, whatever the listener does. */
+function tell(onError: ExecuteOptions["onError"], error: unknown, job: Job): void {
+  try {
+    onError?.(error, job);
+  } catch {}
+}
+
+/** A copy of what a model would be sent, so that `returns` sees the same fields and the tool cannot change them later. */
+function asJson(value: unknown): { result?: Json } | { withheld: string } {
+  if (typeof value === "string") return { result: value };
+  try {
+    // Database drivers give big integers, which `JSON.stringify` alone refuses.
+    const text = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));
+    return text === undefined ? {} : { result: JSON.parse(text) };
+  } catch {
+    return { withheld: "The result cannot be written as JSON." };
+  }
+}

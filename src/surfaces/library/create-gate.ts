@@ -1,0 +1,60 @@
+import { listTools } from "../../core/listing.ts";
+import type { Policy } from "../../core/policy.ts";
+import { UserError } from "../../core/user-error.ts";
+import { Gate as InnerGate } from "../../gate/gate.ts";
+import { loadPolicy, policyFromText } from "../../policy/load.ts";
+import { openStore } from "../../store/open.ts";
+import { requestFromValue } from "../../wire/request.ts";
+import { pendingAction } from "./approvals.ts";
+import { callFromValue, guard } from "./guard.ts";
+import type { Gate, GateOptions } from "./types.ts";
+
+const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Tell createGate where to keep that:
+  state: "remit.db"   in a SQLite file, which outlives this process and can be shared
+  state: "memory"     in this gate only, if it serves the whole of each run`;
+
+/** Rejects with a `UserError` if the policy is wrong or the state cannot be opened. */
+export async function createGate(options: GateOptions): Promise<Gate> {
+  const policy = policyOf(options?.policy);
+  const state = options.state ?? (policy.needsState ? undefined : "memory");
+  if (state === undefined) throw new UserError(NEEDS_STATE);
+  const store = await openStore(state, { auditFile: options.audit });
+  return publicGate(new InnerGate(policy, store, { onStoreError: options.onStateError }));
+}
+
+function policyOf(given: string | object | undefined): Policy {
+  if (typeof given === "string") return loadPolicy(given).policy;
+  if (given instanceof URL) return loadPolicy(process.getBuiltinModule("node:url").fileURLToPath(given)).policy;
+  if (!given) throw new UserError('createGate needs a policy, as in createGate({ policy: "policy.json" }).');
+  return policyFromText(JSON.stringify(given, null, 2), "policy.json").policy;
+}
+
+function publicGate(gate: InnerGate): Gate {
+  return {
+    decide: (async (request: unknown) => gate.answer(requestFromValue(request))) as Gate["decide"],
+
+    async preview(request) {
+      const { reply } = await gate.preview(callFromValue(request));
+      if (reply.decision !== "allow") return reply;
+      const { execution: _, ...verdict } = reply;
+      return verdict;
+    },
+
+    tools(caller, format) {
+      const request = requestFromValue({ op: "tools", caller, format });
+      if (request.op === "invalid") throw new UserError(request.problem);
+      // A copy, since model clients write on the schemas that they are given.
+      return structuredClone(listTools(gate.policy, request.caller, format ?? "mcp"));
+    },
+
+    guard: (handlers, options) => guard(gate, handlers, options),
+
+    async submit(approval, token) {
+      const submission = await gate.submit(pendingAction(approval), token);
+      if ("refused" in submission) throw new UserError(submission.refused);
+      return submission;
+    },
+
+    close: () => gate.close(),
+  };
+}
