@@ -1,0 +1,53 @@
+import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { isList, memberAt } from "../core/json.ts";
+import { loadJsonc, parseJsonc } from "./jsonc.ts";
+import { type LoadedPolicy, policyFromText } from "./load.ts";
+import { readTextFile } from "./text-file.ts";
+
+/**
+ * The policy with one more key for an approver, who is added if new. Only the result has to load, so a policy can name
+ * an approver before they are enrolled. Nothing is written.
+ */
+export function withKey(file: string, name: string, key: string, groups: readonly string[]): LoadedPolicy {
+  let text = readTextFile(file, "policy");
+  const { value, problems } = parseJsonc(text);
+  if (problems.length > 0) return policyFromText(text, file);
+  const approver = memberAt(value, ["approvers", name]);
+  const isNew = (list: string) => (item: string) => {
+    const present = memberAt(approver, [list]);
+    return !(isList(present) && present.includes(item));
+  };
+  try {
+    if (approver === undefined) {
+      text = inserted(text, ["approvers", name], { keys: [key], ...(groups.length > 0 && { groups }) }, true);
+    } else {
+      for (const item of [key].filter(isNew("keys"))) text = inserted(text, ["approvers", name, "keys", -1], item, false);
+      for (const item of groups.filter(isNew("groups"))) text = inserted(text, ["approvers", name, "groups", -1], item, false);
+    }
+  } catch {
+    // The policy has the wrong shape there. Loading it says how.
+  }
+  return policyFromText(text, file);
+}
+
+/** The editor's own formatting would also lay out the neighbouring lines anew, so the insertion is done by hand. */
+function inserted(text: string, path: (string | number)[], value: unknown, onItsOwnLine: boolean): string {
+  const { applyEdits, modify } = loadJsonc();
+  const edits = modify(text, path, value, {}).map((edit) => {
+    const before = text.slice(0, edit.offset);
+    const isMultiline = onItsOwnLine && /^[ \t]*\r?\n/.test(text.slice(edit.offset + edit.length));
+    const indent = /^[ \t]*/.exec(before.slice(before.lastIndexOf("\n") + 1))?.[0] ?? "";
+    const gap = isMultiline ? `${text.includes("\r\n") ? "\r\n" : "\n"}${indent}` : " ";
+    return { ...edit, content: edit.content.replace(/^,/, `,${gap}`) };
+  });
+  return applyEdits(text, edits);
+}
+
+/** Replaces the file in one step, since a running service may be watching it. Its byte order mark and mode stay. */
+export function savePolicy({ file, text }: LoadedPolicy): void {
+  const path = realpathSync(file);
+  const mark = readFileSync(path, "utf8").startsWith("\ufeff") ? "\ufeff" : "";
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, mark + text, { mode: statSync(path).mode, flag: "wx", flush: true });
+  renameSync(draft, path);
+}

@@ -1,0 +1,93 @@
+import { generateKeyPairSync, type KeyObject } from "node:crypto";
+import { dirname, resolve } from "node:path";
+import type { Answer, PendingAction } from "../../core/approval/action.ts";
+import { publicKeyOf, signToken } from "../../core/approval/token.ts";
+import { isoTime, parseDuration } from "../../core/duration.ts";
+import type { Json } from "../../core/json.ts";
+import type { Approver } from "../../core/policy.ts";
+import type { Reply } from "../../core/reply.ts";
+import type { RequestId } from "../../core/request.ts";
+import { quote } from "../../core/text.ts";
+import type { Trace } from "../../core/trace.ts";
+import { Gate } from "../../gate/gate.ts";
+import type { LoadedPolicy } from "../../policy/load.ts";
+import { pathSpecs } from "../../policy/path-specs.ts";
+import { MemoryStore } from "../../store/memory.ts";
+import { MAX_LINE_BYTES } from "../../wire/limits.ts";
+import { LineSplitter } from "../../wire/lines.ts";
+import { requestFromLine } from "../../wire/request.ts";
+import { type Difference, differences } from "./match.ts";
+import type { CaseStep } from "./steps.ts";
+import { VirtualDisk } from "./virtual-disk.ts";
+
+export const START_TIME = Date.parse("2027-01-01T00:00:00Z");
+
+export interface StepFailure {
+  readonly problem: string;
+  readonly differences?: readonly Difference[];
+  readonly reply?: Json;
+}
+
+/** A real gate on empty state, a virtual clock and a virtual disk, which takes a scenario's steps in turn. */
+export class Scenario {
+  readonly gate: Gate;
+  readonly folder: string;
+  now = START_TIME;
+  readonly #disk: VirtualDisk;
+  readonly #approvers: Map<string, Approver>;
+  readonly #lentKeys = new Map<string, KeyObject>();
+  /** For each id that was sent, the last action that it waited with. */
+  readonly #waiting = new Map<RequestId | null, PendingAction | undefined>();
+
+  constructor({ policy, document, file }: LoadedPolicy, trace?: Trace) {
+    this.folder = dirname(resolve(file));
+    this.#disk = new VirtualDisk(this.folder);
+    for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) this.#disk.put(root, { kind: "folder" });
+    this.#approvers = new Map(policy.approvers);
+    const store = new MemoryStore({ clock: () => this.now });
+    this.gate = new Gate({ ...policy, approvers: this.#approvers }, store, { disk: this.#disk, trace });
+  }
+
+  async take(step: CaseStep): Promise<StepFailure | undefined> {
+    if ("send" in step) return this.#send(step.send, step.expect);
+    if ("approve" in step) return this.#answer(step.approve, step, { verdict: "approve" });
+    if ("reject" in step) return this.#answer(step.reject, step, { verdict: "reject", note: step.reason });
+    if ("advance" in step) this.now += parseDuration(step.advance);
+    else if ("link" in step) this.#disk.put(step.link, { kind: "link", target: step.to });
+    else if ("file" in step) this.#disk.put(step.file, { kind: "file" });
+    else if (Date.parse(step.at) >= this.now) this.now = Date.parse(step.at);
+    else return { problem: `The clock is at ${isoTime(this.now)}, and cannot go back.` };
+    return undefined;
+  }
+
+  async #send(sent: Json, expected: Json): Promise<StepFailure | undefined> {
+    const text = typeof sent === "string" ? sent : JSON.stringify(sent);
+    const [line, other] = new LineSplitter(MAX_LINE_BYTES).push(Buffer.from(`${text}\n`));
+    if (line === undefined || other !== undefined) return { problem: "A step must send one line that is not blank." };
+    const answer: Reply = await this.gate.answer(requestFromLine(line));
+    const pending = "approval" in answer && answer.approval.route !== "host" ? answer.approval : undefined;
+    this.#waiting.set(answer.id, pending ?? this.#waiting.get(answer.id));
+    const reply = JSON.parse(JSON.stringify(answer));
+    const found = differences(expected, reply);
+    return found.length === 0 ? undefined : { problem: "The reply differs.", differences: found, reply };
+  }
+
+  async #answer(id: RequestId, step: { as: string; refused?: boolean | undefined }, answer: Answer) {
+    if (!this.#waiting.has(id)) return { problem: `No earlier step sent a request with the id ${quote(id)}.` };
+    const pending = this.#waiting.get(id);
+    const submission = pending
+      ? await this.gate.submit(pending, signToken(this.#keyOf(step.as), pending, answer))
+      : { refused: `Request ${quote(id)} did not wait for a signature.` };
+    if ("refused" in submission) return step.refused ? undefined : { problem: submission.refused };
+    return step.refused ? { problem: `The answer of ${quote(step.as)} was taken, and should have been refused.` } : undefined;
+  }
+
+  /** A throwaway key, which counts as the approver's in this scenario only. */
+  #keyOf(name: string): KeyObject {
+    const key = this.#lentKeys.get(name) ?? generateKeyPairSync("ed25519").privateKey;
+    const approver = this.#approvers.get(name);
+    if (approver !== undefined) this.#approvers.set(name, { ...approver, keys: [publicKeyOf(key)] });
+    this.#lentKeys.set(name, key);
+    return key;
+  }
+}
