@@ -70,7 +70,9 @@ function statementOnInput(): Statement {
   const statement = value instanceof Unreadable ? undefined : statementIn(value);
   if (statement !== undefined) return statement;
   const cause = value instanceof Unreadable ? value.problem : "It has no action that waits for a signature.";
-  throw new UserError(`Give an action's id, or pipe in one needs_approval decision. Standard input is not one. ${cause}`);
+  throw new UserError(
+    `Give an action's id, or pipe in one needs_approval decision. Standard input is not one. ${cause}`,
+  );
 }
 
 async function answerById(gate: Gate, sitting: Sitting, id: string): Promise<void> {
@@ -85,7 +87,8 @@ async function answerById(gate: Gate, sitting: Sitting, id: string): Promise<voi
 }
 
 async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
-  if (sitting.options.yes || !canAsk()) throw new UserError("Give the id of the action that you mean. `remit approvals` lists them.");
+  if (sitting.options.yes || !canAsk())
+    throw new UserError("Give the id of the action that you mean. `remit approvals` lists them.");
   const approver = approverWithKey(gate.policy, publicKeyOf(sitting.key));
   if (approver === undefined) throw new UserError(`No approver in ${policyFile(sitting.options)} has this key.`);
   const actions = (await gate.pendingActions()).filter(
@@ -95,7 +98,8 @@ async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
   if (actions.length === 0) warn(visible(`Nothing waits for ${approver.name} in ${gate.store.location}.`));
   for (const [index, action] of actions.entries()) {
     await show(action);
-    const choice = ask(`${index + 1} of ${actions.length}: [a]pprove, [r]eject, [s]kip or [q]uit? `)?.toLowerCase() ?? "q";
+    const choice =
+      ask(`${index + 1} of ${actions.length}: [a]pprove, [r]eject, [s]kip or [q]uit? `)?.toLowerCase() ?? "q";
     if (/^q(uit)?$/.test(choice)) return;
     if (/^a(pprove)?$/.test(choice)) await submit(gate, sitting, action, { verdict: "approve" });
     if (/^r(eject)?$/.test(choice)) {
@@ -113,7 +117,8 @@ async function show(statement: Statement): Promise<void> {
 async function confirmed({ options, answer }: Sitting, statement: Statement): Promise<boolean> {
   await show(statement);
   if (options.yes || answer.verdict === "reject") return true;
-  if (!canAsk()) throw new UserError("There is no terminal to ask on. Check the action above, and add --yes to sign it.");
+  if (!canAsk())
+    throw new UserError("There is no terminal to ask on. Check the action above, and add --yes to sign it.");
   const isYes = /^y(es)?$/i.test(ask("Approve this action? [y/N] ") ?? "");
   if (!isYes) refuse("Nothing was signed.");
   return isYes;

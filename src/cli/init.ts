@@ -31,15 +31,27 @@ function writePreset({ policy, files, next }: Preset, options: Options): void {
   const file = policyFile(options);
   const beside = (name: string) => join(dirname(file), name);
   const exists = (path: string) => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  const texts = new Map([[file, policy], ...Object.entries(files).map(([name, text]) => [beside(name), text] as const)]);
+  const texts = new Map([
+    [file, policy],
+    ...Object.entries(files).map(([name, text]) => [beside(name), text] as const),
+  ]);
   // For editors, which complete a policy from the schema that it names.
   if (!exists(beside("policy.schema.json"))) texts.set(beside("policy.schema.json"), schema);
   const taken = [...texts.keys()].filter(exists);
-  if (taken.length > 0) throw new UserError(visible(`Nothing was written, since this exists already: ${taken.join(", ")}`));
+  if (taken.length > 0)
+    throw new UserError(visible(`Nothing was written, since this exists already: ${taken.join(", ")}`));
   for (const [path, text] of texts) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: "wx" });
   }
   if (options.json) printJson({ written: [...texts.keys()] });
-  else print([...[...texts.keys()].map((path) => `Wrote ${visible(path)}`), "", "Next:", ...next.map((line) => `  ${line}`)].join("\n"));
+  else
+    print(
+      [
+        ...[...texts.keys()].map((path) => `Wrote ${visible(path)}`),
+        "",
+        "Next:",
+        ...next.map((line) => `  ${line}`),
+      ].join("\n"),
+    );
 }

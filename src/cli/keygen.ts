@@ -32,7 +32,10 @@ export function define(command: Command): void {
     .option("--json", "print the result as JSON")
     .addHelpText(
       "after",
-      examples("remit keygen operator --out ~/.remit/operator.key", "remit keygen ana --group oncall --public ed25519:…"),
+      examples(
+        "remit keygen operator --out ~/.remit/operator.key",
+        "remit keygen ana --group oncall --public ed25519:…",
+      ),
     )
     .action(run);
 }
@@ -58,7 +61,8 @@ function run(name: string | undefined, options: Options): void {
   }
   if (options.json) printJson({ approver: name, publicKey: key, keyFile: out });
   else if (out !== undefined) print(visible(`Wrote the private key to ${out}. Keep it where no agent can read it.`));
-  if (!options.json) print(visible(name === undefined ? `Its public key is ${key}` : `Added ${key} to ${quote(name)} in ${file}.`));
+  if (!options.json)
+    print(visible(name === undefined ? `Its public key is ${key}` : `Added ${key} to ${quote(name)} in ${file}.`));
 }
 
 /** An agent that can read an approver's key can approve for itself. */
@@ -69,7 +73,9 @@ function refuseReachable({ document, file }: LoadedPolicy, path: string): void {
     // As written too, since the key's folder may be a root that does not exist yet.
     const readings = [pathBounds(spec, folder), pathBounds({ ...spec, resolve: false }, folder)];
     const spellings = [path, resolveLinks(realDisk, path)];
-    if (readings.some((bounds) => spellings.some((spelling) => bounds.check(spelling, undefined, context) === undefined))) {
+    if (
+      readings.some((bounds) => spellings.some((spelling) => bounds.check(spelling, undefined, context) === undefined))
+    ) {
       throw new UserError(visible(`The scope of tool ${quote(tool)} reaches ${path}. Put the key outside every root.`));
     }
   }

@@ -10,7 +10,13 @@ type CommandFile = () => Promise<{ define(command: Command): void }>;
 
 const COMMANDS: Record<string, CommandFile> = {
   decide: () => import("./decide.ts"),
+  verify: () => import("./verify.ts"),
+  init: () => import("./init.ts"),
   tools: () => import("./tools.ts"),
+  keygen: () => import("./keygen.ts"),
+  approvals: () => import("./approvals.ts"),
+  approve: () => import("./approve.ts"),
+  reject: () => import("./reject.ts"),
   sync: () => import("./sync.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),

@@ -33,7 +33,10 @@ function parsePercent(text: string): number {
 
 async function run(paths: string[], options: Options): Promise<void> {
   const { json, junit, minCoverage } = options;
-  const { files, ...rest } = await verifyCases(paths, { file: policyFile(options), isNamed: options.policy !== undefined });
+  const { files, ...rest } = await verifyCases(paths, {
+    file: policyFile(options),
+    isNamed: options.policy !== undefined,
+  });
   const coverage = options.coverage || minCoverage !== undefined ? rest.coverage() : undefined;
   const cases = files.flatMap((file) => file.cases);
   const failed = cases.filter(({ failure }) => failure !== undefined).length;
@@ -52,5 +55,8 @@ async function run(paths: string[], options: Options): Promise<void> {
 }
 
 function asSuite({ file, cases }: FileResult) {
-  return { name: file, cases: cases.map((item) => ({ ...item, failure: item.failure && failureLines(item.failure).join("\n") })) };
+  return {
+    name: file,
+    cases: cases.map((item) => ({ ...item, failure: item.failure && failureLines(item.failure).join("\n") })),
+  };
 }

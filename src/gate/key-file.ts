@@ -33,6 +33,8 @@ export function writeKeyFile(path: string, key: KeyObject): void {
     writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { flag: "wx", mode: 0o600, flush: true });
   } catch (error) {
     const exists = (error as NodeJS.ErrnoException).code === "EEXIST";
-    throw new UserError(`Cannot write the key file ${path}: ${exists ? "it exists, and no key is overwritten" : causeOf(error)}.`);
+    throw new UserError(
+      `Cannot write the key file ${path}: ${exists ? "it exists, and no key is overwritten" : causeOf(error)}.`,
+    );
   }
 }

@@ -21,8 +21,10 @@ export function withKey(file: string, name: string, key: string, groups: readonl
     if (approver === undefined) {
       text = inserted(text, ["approvers", name], { keys: [key], ...(groups.length > 0 && { groups }) }, true);
     } else {
-      for (const item of [key].filter(isNew("keys"))) text = inserted(text, ["approvers", name, "keys", -1], item, false);
-      for (const item of groups.filter(isNew("groups"))) text = inserted(text, ["approvers", name, "groups", -1], item, false);
+      for (const item of [key].filter(isNew("keys")))
+        text = inserted(text, ["approvers", name, "keys", -1], item, false);
+      for (const item of groups.filter(isNew("groups")))
+        text = inserted(text, ["approvers", name, "groups", -1], item, false);
     }
   } catch {
     // The policy has the wrong shape there. Loading it says how.

@@ -16,14 +16,17 @@ export function junitXml(suites: readonly TestSuite[]): string {
     `  <testsuite name="${xml(file)}" ${counts(cases)}>`,
     ...cases.map(({ name, line, failure, skipped }) => {
       const start = `    <testcase name="${xml(name)}" classname="${xml(file)}" file="${xml(file)}"${line ? ` line="${line}"` : ""}`;
-      if (failure === undefined) return skipped ? `${start}><skipped message="${xml(skipped)}"/></testcase>` : `${start}/>`;
+      if (failure === undefined)
+        return skipped ? `${start}><skipped message="${xml(skipped)}"/></testcase>` : `${start}/>`;
       const [headline = ""] = failure.split("\n");
       return `${start}><failure message="${xml(headline)}">${failure.split("\n").map(xml).join("\n")}</failure></testcase>`;
     }),
     "  </testsuite>",
   ]);
   const all = suites.flatMap(({ cases }) => cases);
-  return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites ${counts(all)}>`, ...lines, "</testsuites>\n"].join("\n");
+  return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites ${counts(all)}>`, ...lines, "</testsuites>\n"].join(
+    "\n",
+  );
 }
 
 function counts(cases: TestSuite["cases"]): string {

@@ -8,7 +8,8 @@ import { visible } from "../core/text.ts";
 export function statementLines(statement: Statement, now: number, colour: ChalkInstance): string[] {
   const { id, tool, arguments: args, caller, run, cwd, why, expires, policy, sealed } = statement;
   const row = (label: string, text: string) => `  ${colour.dim(label.padEnd(10))} ${text}`;
-  const json = (label: string, value: unknown) => (value === undefined ? [] : row(label, visible(JSON.stringify(value))));
+  const json = (label: string, value: unknown) =>
+    value === undefined ? [] : row(label, visible(JSON.stringify(value)));
   const argumentLines = JSON.stringify(args, null, 2).split("\n").map(visible);
   return [
     json("action", id),

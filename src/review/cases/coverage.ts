@@ -24,7 +24,8 @@ export class Coverage {
   readonly trace: Trace = ({ check, name, verdict }) => {
     if (check === "tool") this.#tool = name;
     const isUse = check === "tool" || check === "grant";
-    if (isUse === (verdict === "allow")) this.#reached.add(`${check} ${check === "scope" ? `${this.#tool}.${name}` : name}`);
+    if (isUse === (verdict === "allow"))
+      this.#reached.add(`${check} ${check === "scope" ? `${this.#tool}.${name}` : name}`);
   };
 
   parts(): (CoveragePart & { readonly reached: boolean })[] {

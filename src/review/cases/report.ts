@@ -18,20 +18,29 @@ export function failureLines({ problem, differences = [], reply }: StepFailure):
   const reason = member(reply, "reason");
   const lines = [
     problem,
-    ...differences.flatMap(({ path, expected, actual }) => [`- ${path}: ${shown(expected)}`, `+ ${path}: ${shown(actual)}`]),
+    ...differences.flatMap(({ path, expected, actual }) => [
+      `- ${path}: ${shown(expected)}`,
+      `+ ${path}: ${shown(actual)}`,
+    ]),
     ...(reason === undefined ? [] : [`  reason: ${reason}`]),
   ];
   return lines.map(visible);
 }
 
 export function fileLines({ file, cases }: FileResult, colour: ChalkInstance): string[] {
-  const paint = (line: string) => (line.startsWith("- ") ? colour.green(line) : line.startsWith("+ ") ? colour.red(line) : line);
+  const paint = (line: string) =>
+    line.startsWith("- ") ? colour.green(line) : line.startsWith("+ ") ? colour.red(line) : line;
   const failures = cases.flatMap(({ line, name, failure }) =>
     failure === undefined
       ? []
-      : [`${colour.red("FAIL")}  ${visible(`${file}:${line}  ${name}`)}`, ...failureLines(failure).map((text) => `      ${paint(text)}`)],
+      : [
+          `${colour.red("FAIL")}  ${visible(`${file}:${line}  ${name}`)}`,
+          ...failureLines(failure).map((text) => `      ${paint(text)}`),
+        ],
   );
-  return failures.length > 0 ? failures : [`${colour.green("ok")}    ${visible(file)} ${colour.dim(`(${cases.length})`)}`];
+  return failures.length > 0
+    ? failures
+    : [`${colour.green("ok")}    ${visible(file)} ${colour.dim(`(${cases.length})`)}`];
 }
 
 export function coverageLines({ reached, total, percent, missed }: CoverageResult): string[] {

@@ -79,7 +79,9 @@ export class Scenario {
       ? await this.gate.submit(pending, signToken(this.#keyOf(step.as), pending, answer))
       : { refused: `Request ${quote(id)} did not wait for a signature.` };
     if ("refused" in submission) return step.refused ? undefined : { problem: submission.refused };
-    return step.refused ? { problem: `The answer of ${quote(step.as)} was taken, and should have been refused.` } : undefined;
+    return step.refused
+      ? { problem: `The answer of ${quote(step.as)} was taken, and should have been refused.` }
+      : undefined;
   }
 
   /** A throwaway key, which counts as the approver's in this scenario only. */

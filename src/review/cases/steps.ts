@@ -14,12 +14,18 @@ const STEP_SHAPES = {
   send: z.strictObject({
     name,
     send: z.custom<Json>(),
-    expect: z.custom<JsonObject>((value) => isObject(value) && Object.keys(value).length > 0, "must name a field of the reply"),
+    expect: z.custom<JsonObject>(
+      (value) => isObject(value) && Object.keys(value).length > 0,
+      "must name a field of the reply",
+    ),
   }),
   approve: z.strictObject({ approve: id, ...answerFields }),
   reject: z.strictObject({ reject: id, ...answerFields, reason: z.optional(z.string()) }),
   advance: z.strictObject({ name, advance: duration }),
-  at: z.strictObject({ name, at: z.iso.datetime({ offset: true, error: 'must be a time, such as "2030-01-01T09:00:00Z"' }) }),
+  at: z.strictObject({
+    name,
+    at: z.iso.datetime({ offset: true, error: 'must be a time, such as "2030-01-01T09:00:00Z"' }),
+  }),
   link: z.strictObject({ name, link: text, to: text }),
   file: z.strictObject({ name, file: text }),
 };
@@ -36,7 +42,10 @@ export function readStep(line: string, policyFolder: string): CaseStep | { reado
   const kinds = Object.keys(STEP_SHAPES) as (keyof typeof STEP_SHAPES)[];
   const kind = kinds.find((key) => isObject(value) && key in value);
   if (kind === undefined) return { problem: `A step is an object with one of: ${kinds.join(", ")}.` };
-  if (kind === "send" && !("expect" in (value as JsonObject))) return { problem: 'A "send" without "expect" checks nothing.' };
-  const problems = shapeProblems(STEP_SHAPES[kind], value).map(({ message, help }) => `${message}. ${help ?? ""}`.trim());
+  if (kind === "send" && !("expect" in (value as JsonObject)))
+    return { problem: 'A "send" without "expect" checks nothing.' };
+  const problems = shapeProblems(STEP_SHAPES[kind], value).map(({ message, help }) =>
+    `${message}. ${help ?? ""}`.trim(),
+  );
   return problems.length > 0 ? { problem: problems.join(" ") } : (value as CaseStep);
 }

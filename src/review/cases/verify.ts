@@ -84,7 +84,12 @@ function coverageOf(policies: readonly Coverage[]): CoverageResult {
     const parts = coverage.parts();
     total += parts.length;
     const problems = parts.filter(({ reached }) => !reached).map((part) => ({ ...part, message: "", atKey: true }));
-    return diagnose(file, text, placeProblems(text, problems)).map(({ kind, name, line }) => ({ kind, name, file, line }));
+    return diagnose(file, text, placeProblems(text, problems)).map(({ kind, name, line }) => ({
+      kind,
+      name,
+      file,
+      line,
+    }));
   });
   const reached = total - missed.length;
   return { reached, total, percent: total === 0 ? 0 : Math.floor((reached / total) * 1000) / 10, missed };

@@ -26,6 +26,8 @@ export class VirtualDisk implements Disk {
 
   list(folder: string): string[] {
     const paths = [...this.#entries.keys()].map(segmentsOf);
-    return paths.flatMap((names) => (names.length > 1 && pathOf(names.slice(0, -1)) === tidy(folder) ? names.slice(-1) : []));
+    return paths.flatMap((names) =>
+      names.length > 1 && pathOf(names.slice(0, -1)) === tidy(folder) ? names.slice(-1) : [],
+    );
   }
 }
