@@ -6,6 +6,7 @@ import { inExpressionScope, inListScope } from "../core/scopes/in.ts";
 import { linksScope } from "../core/scopes/links.ts";
 import { pathScope } from "../core/scopes/path.ts";
 import type { ScopeCheck } from "../core/scopes/scope.ts";
+import { shellScope } from "../core/scopes/shell.ts";
 import { urlScope } from "../core/scopes/url.ts";
 import type { Compilation } from "./compilation.ts";
 import { SCOPE_KINDS } from "./scope-kinds.ts";
@@ -13,10 +14,6 @@ import type { ScopeKinds } from "./scope-shape.ts";
 
 type Makers = {
   [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck;
-};
-
-const notYet = () => {
-  throw new Error("This scope kind is not wired in.");
 };
 
 const MAKERS: Makers = {
@@ -27,7 +24,7 @@ const MAKERS: Makers = {
   path: (spec, { folder }) => pathScope(spec, folder),
   url: urlScope,
   email: emailScope,
-  shell: notYet,
+  shell: (spec, { folder }) => shellScope(spec, folder),
   from: (kinds, within) => {
     within.readsRun = true;
     for (const kind of kinds) within.originKinds.add(kind);

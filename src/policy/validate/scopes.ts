@@ -1,5 +1,6 @@
 import { domainEntryProblem } from "../../core/scopes/email.ts";
 import { globProblem, rootProblem } from "../../core/scopes/path.ts";
+import { shellEntryProblem } from "../../core/scopes/shell.ts";
 import { hostEntryProblem, schemeProblem } from "../../core/scopes/url.ts";
 import type { Place } from "../problem.ts";
 import { SCOPE_KINDS } from "../scope-kinds.ts";
@@ -22,6 +23,8 @@ export function checkScope(validation: Validation, place: Place, tool: string, s
   checkEntries(validation, [...place, "url", "hosts"], scope.url?.hosts, hostEntryProblem);
   checkEntries(validation, [...place, "url", "schemes"], scope.url?.schemes, schemeProblem);
   checkEntries(validation, [...place, "email", "domains"], scope.email?.domains, domainEntryProblem);
+  for (const list of ["allow", "ask", "deny"] as const)
+    checkEntries(validation, [...place, "shell", list], scope.shell?.[list], shellEntryProblem);
   checkPath(validation, [...place, "shell", "paths"], scope.shell?.paths);
   checkOriginKinds(validation, [...place, "from"], scope.from);
   if (scope.links !== undefined) checkScope(validation, [...place, "links"], tool, scope.links);
