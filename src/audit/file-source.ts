@@ -31,6 +31,11 @@ export class FileSource implements LogSource {
     throw new Error("it is not a regular file.");
   }
 
+  startsWith(text: string): boolean {
+    const start = Buffer.alloc(text.length);
+    return start.toString("latin1", 0, readSync(this.#file, start, 0, start.length, 0)) === text;
+  }
+
   oldestFirst(search: Search): Batches {
     this.#reopenIfReplaced();
     return batched(linesForward(this.#file, search.from ?? 0), search);

@@ -1,19 +1,21 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatFault, formatRecord, type Paint, Timeline } from "../audit/format.ts";
 import { formatHeads, parseHeads } from "../audit/head.ts";
-import { openLog } from "../audit/open.ts";
 import { pruneLog } from "../audit/prune.ts";
 import { type AuditFilter, AuditReader } from "../audit/reader.ts";
 import type { LogSource } from "../audit/source.ts";
 import { verifyLog } from "../audit/verify.ts";
 import { DURATION, parseDuration } from "../core/duration.ts";
+import type { Caller } from "../core/request.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { defaultStatePath } from "../store/open.ts";
+import { openLog } from "../store/open-log.ts";
 import { examples, namedState, parseCaller, parseCount, type SharedOptions } from "./options.ts";
 import { ClosedPipe, colours, isTerminal, print, printJson, warn } from "./output.ts";
 
-interface Options extends SharedOptions, AuditFilter {
+interface Options extends SharedOptions, Omit<AuditFilter, "caller"> {
+  readonly caller?: Caller;
   readonly audit?: string;
   readonly json?: boolean;
   readonly follow?: boolean;
@@ -34,7 +36,7 @@ export function define(command: Command): void {
     .argument("[file]", FILE)
     .option("--audit <file>", "the same as giving the file")
     .option("--run <name>", "one run, as a timeline")
-    .option("--caller <id>", "one caller, by id or as JSON")
+    .option("--caller <id>", "one caller, by id or as JSON", readCaller)
     .option("--tenant <name>", "one tenant")
     .option("--tool <name>", "one tool")
     .addOption(new Option("--decision <verdict>", "one verdict").choices(["allow", "needs_approval", "deny"]))
@@ -84,8 +86,8 @@ function onLog(work: (source: LogSource, options: Options) => Promise<void>) {
 }
 
 async function show(source: LogSource, options: Options): Promise<void> {
-  const { json, follow, limit, run } = options;
-  const filter = { ...options, ...callerFilter(options) };
+  const { json, follow, limit, run, caller } = options;
+  const filter = { ...options, caller: caller?.id, tenant: caller?.tenant ?? options.tenant };
   const reader = new AuditReader(source);
   const from = limit === undefined ? undefined : await reader.startOfNewest(filter, limit);
   const paint = await painter();
@@ -149,11 +151,11 @@ function counted(records: number): string {
 }
 
 /** Other commands take `--caller` as JSON, so this one does too. A caller is known by tenant and id. */
-function callerFilter({ caller, tenant }: Options): AuditFilter {
-  if (!caller?.startsWith("{")) return {};
-  const named = parseCaller(caller);
-  if (named.id === undefined && named.tenant === undefined) throw new UserError("--caller needs an id or a tenant.");
-  return { caller: named.id, tenant: named.tenant ?? tenant };
+function readCaller(text: string): Caller {
+  const caller = text.startsWith("{") ? parseCaller(text) : { id: text };
+  if (caller.id === undefined && caller.tenant === undefined)
+    throw new InvalidArgumentError("It needs an id or a tenant.");
+  return caller;
 }
 
 /** The log is in UTC, so a time without a zone is too. */

@@ -1,7 +1,7 @@
-import type { ClockMark } from "../store/clock.ts";
-import type { Database } from "../store/sql/database.ts";
-import { extendChain, type Head, RECORD_START } from "./record.ts";
-import { type Batches, type LogLine, type LogSource, nextPoll, pruneEvent, type Search } from "./source.ts";
+import { extendChain, type Head, RECORD_START } from "../../audit/record.ts";
+import { type Batches, type LogLine, type LogSource, nextPoll, pruneEvent, type Search } from "../../audit/source.ts";
+import type { ClockMark } from "../clock.ts";
+import type { Database } from "./database.ts";
 
 const PAGE = 500;
 /** Records are removed in steps of this many, so that no gate waits long for the lock. */
