@@ -5,7 +5,7 @@ const judge = judgeWith(
   {
     allow: [
       ..."cd pushd popd ls wc cat grep rg echo printf find sort head sed awk jq cut tee tar cp mv rm ln".split(" "),
-      ..."pwd true test [ read exit export local set break env timeout xargs sh bash eval command node mytool".split(
+      ..."pwd unset true test [ read exit export local set break env timeout xargs sh bash eval command node mytool".split(
         " ",
       ),
       ...["status", "diff", "log", "show", "add", "branch", "commit", "push", "config"].map((word) => `git ${word}`),
@@ -232,6 +232,11 @@ describe("flags that delete or run something else", () => {
     grep "$X" a.txt
     find "$X"
     find *
+    grep -- $X a.txt
+    git push origin -- "$X"
+    timeout -- * ls
+    xargs -I "$X" sh -c ls
+    bash <<E⏎head -c 5⏎echo touch x⏎E
   `;
   allowed`
     git config user.name
@@ -319,6 +324,7 @@ describe("files", () => {
     cp -t . src/policy.json
     cp -r src/. .
     cp -rT src .
+    mv a.txt .cl*
     tar -C src -cf ../x.tar .
     ln -s /etc x
     ln -s . x && cat x/../y
@@ -416,6 +422,8 @@ describe("variables", () => {
     ls() { echo; }; ls
     f() { cat "$1"; }
     f() { f; }; f
+    f() { ls; }; unset f; f
+    for f in ~; do cat "/$f/../srv/app/a"; done
   `;
 });
 
@@ -432,6 +440,8 @@ describe("text that Bash evaluates", () => {
     [ $X ]
     printf -v 'a[$(touch x)]' y
     printf "$X" y
+    printf %n PATH
+    printf "a$X" PATH
     read 'a[$(touch x)]'
     export 'a[$(touch x)]=1'
     f() { local -n r=PATH; }; f
@@ -525,6 +535,7 @@ describe("lines that could be read in two ways", () => {
     ls >
     ls \
     cat <<E⏎no end
+    echo $(cat <<E⏎E touch x)⏎E⏎)
     cat <<E⏎E\⏎⏎touch x⏎E
     echo "$\⏎(touch x)"
     echo §{ ls; }

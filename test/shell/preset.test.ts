@@ -5,7 +5,10 @@ import { shellEntryProblem } from "../../src/core/scopes/shell.ts";
 import { allow, ask, deny, except } from "../../src/policy/presets/coding-shell.ts";
 import { folderWith, judgeWith, lines } from "./judge.ts";
 
-const cwd = folderWith(["policy.json", "package.json", ".env", ".env.example", ".git/HEAD", "src/a.ts"]);
+const cwd = folderWith(
+  ["policy.json", "package.json", ".env", ".env.example", ".git/HEAD", "src/a.ts", ".venv/bin/activate"],
+  { ".venv/bin/python": process.execPath },
+);
 const judge = judgeWith(
   { allow, ask, deny, paths: { under: [cwd], except } },
   { cwd, ownFiles: [join(cwd, "policy.json")] },
@@ -18,7 +21,6 @@ test("its lists load", () => {
 
 lines(judge, "allow")`
   ls -la
-  ls *
   ls -d */
   cat .env.example
   npm run build && npm test -- --coverage 2>&1 | tail -n 30
@@ -28,6 +30,9 @@ lines(judge, "allow")`
   ./node_modules/.bin/tsc -p .
   pnpm --filter web test
   yarn build
+  npx --no-install tsc
+  .venv/bin/python -m pytest
+  gzip a.log
   node --test test/
   node --import tsx scripts/a.ts -p 3000
   python3 -m pytest -x -k "a and not b" tests/test_a.py::test_b
@@ -83,6 +88,11 @@ lines(judge, "else")`
   git remote -v add x y
   npx some-package
   npx ls
+  npx --yes tsc
+  tar cf host:a src
+  gunzip policy.json.gz
+  sed -i.json p policy
+  git stash -u
   python -c 'print(1)'
   python -m http.server
   make SHELL=x

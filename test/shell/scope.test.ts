@@ -75,6 +75,12 @@ test("an else of deny beats a match in ask, wherever each stands", () => {
   expect(judge("git push --receive-pack=x").verdict).toBe("else");
 });
 
+test("a word that is partly unknown may be the one that an entry denies", () => {
+  const judge = judgeWith({ allow: ["git push"], deny: ["git push origin main"] }, { cwd });
+  expect(judge('git push origin "ma$X"').verdict).toBe("else");
+  expect(judge('git push origin "feature/$X"').verdict).toBe("allow");
+});
+
 test("the detail names the part, and the logged reason holds none of it", () => {
   const judge = judgeWith({ allow: ["ls", "sh"], deny: ["git tag"], paths }, { cwd });
   expect(judge("ls && sh -c 'ls; git tag hush'")).toEqual({

@@ -1,9 +1,10 @@
 import { once } from "../once.ts";
 import { type Lists, Rules } from "../shell/entries.ts";
-import { Files, placeOf } from "../shell/files.ts";
-import { grammar } from "../shell/grammar.ts";
-import { limit, TooComplex } from "../shell/limits.ts";
-import { Line } from "../shell/line.ts";
+import { Files } from "../shell/files/files.ts";
+import { placeOf } from "../shell/files/place.ts";
+import { limit, Steps, TooComplex } from "../shell/limits.ts";
+import { Line, WHY } from "../shell/line.ts";
+import { grammar } from "../shell/syntax/grammar.ts";
 import { newShell } from "../shell/world.ts";
 import { quote } from "../text.ts";
 import type { PathOptions } from "./path-bounds.ts";
@@ -21,14 +22,15 @@ export function shellScope(options: ShellOptions, policyFolder: string): ScopeCh
   const place = options.paths && placeOf(options.paths, policyFolder);
   return (value, context, otherwise) => {
     if (typeof value !== "string" || value.trim() === "") return { why: "is not a shell line", detail: quote(value) };
-    const line = new Line(rules(), new Files(place, context), grammar, otherwise);
+    const steps = new Steps();
+    const line = new Line(rules(), new Files(place, context, steps), steps, grammar, otherwise);
     try {
       limit(value.length, "length");
       grammar.text(value, newShell(context.cwd), line);
       // A shell that stays open could call these later, with any arguments.
       for (const [callee, world] of line.uncalled)
         grammar.call(callee, { ...world, variables: new Map(), parameters: undefined, inFunction: true }, line);
-      line.within(value, () => line.report(line.files.usesNewLink()));
+      if (line.files.links.mayBeUsed()) line.within(value, () => line.refuse(WHY.link));
     } catch (error) {
       if (!(error instanceof TooComplex)) throw error;
       line.refuse(error.message);

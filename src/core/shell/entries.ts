@@ -1,5 +1,5 @@
 import { once } from "../once.ts";
-import { Call, type GivenFlag } from "./call.ts";
+import { Call, type GivenFlag } from "./commands/call.ts";
 import { wordsOfEntry } from "./entry-text.ts";
 import { exact, type Field } from "./field.ts";
 import { programName } from "./programs/table.ts";
@@ -11,6 +11,8 @@ export interface Lists {
 }
 
 export interface Entry {
+  /** Absent in `allow`. */
+  readonly verdict?: "deny" | "needs_approval" | undefined;
   /** `NAME=value` or `NAME=`, as they stand before the command. */
   readonly variables: readonly string[];
   readonly words: readonly string[];
@@ -21,10 +23,11 @@ export interface Entry {
 /** A program in one of these is the one that its bare name would find. */
 const SYSTEM_FOLDER = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/(?=[^/]+$)/;
 
-export function entryOf(all: readonly string[]): Entry {
+function entryOf(all: readonly string[], verdict?: Entry["verdict"]): Entry {
   const count = all.findIndex((word) => !/^\w+=/.test(word));
   const words = count < 0 ? [] : all.slice(count);
   return {
+    verdict,
     variables: all.slice(0, all.length - words.length),
     words,
     call: once(() => new Call(words.map((text) => ({ text })))),
@@ -39,8 +42,8 @@ export class Rules {
 
   constructor(lists: Lists) {
     this.#allow = byProgram(lists.allow);
-    this.#ask = byProgram(lists.ask);
-    this.#deny = byProgram(lists.deny);
+    this.#ask = byProgram(lists.ask, "needs_approval");
+    this.#deny = byProgram(lists.deny, "deny");
   }
 
   names(program: string): boolean {
@@ -52,12 +55,9 @@ export class Rules {
     return [...(this.#deny.get(program) ?? []), ...(this.#ask.get(program) ?? [])];
   }
 
-  /** The strictest `ask` or `deny` entry that a command matches, of those with at least so many words. */
-  verdictOn(call: Call, fewestWords = 1): "deny" | "needs_approval" | undefined {
-    const matches = (entries: readonly Entry[] = []) =>
-      entries.some((entry) => entry.words.length >= fewestWords && isInstance(call, entry.call()));
-    if (matches(this.#deny.get(call.name))) return "deny";
-    return matches(this.#ask.get(call.name)) ? "needs_approval" : undefined;
+  /** Those of them that a command matches. */
+  restricting(call: Call): Entry[] {
+    return this.restrictions(call.name).filter((entry) => isInstance(call, entry.call()));
   }
 
   /** The `allow` entries that a command starts with. `lent` are what the entries of its wrapper go on to name. */
@@ -84,14 +84,20 @@ export class Rules {
   }
 }
 
-function byProgram(texts: readonly string[] = []): Map<string, Entry[]> {
+function byProgram(texts: readonly string[] = [], verdict?: Entry["verdict"]): Map<string, Entry[]> {
   const entries = new Map<string, Entry[]>();
   for (const text of texts) {
-    const entry = entryOf(wordsOfEntry(text));
+    const entry = entryOf(wordsOfEntry(text), verdict);
     const name = programName(entry.words[0] ?? "");
     entries.set(name, [...(entries.get(name) ?? []), entry]);
   }
   return entries;
+}
+
+/** What an entry goes on to name behind its wrapper, as an entry of its own. */
+export function wrappedBy(entry: Entry): Entry[] {
+  const commands = entry.call().uses.filter(({ role }) => role === "command");
+  return commands.map(({ field, rest = [] }) => entryOf([field, ...rest].map(({ text }) => text)));
 }
 
 /** Whether an entry names a guarded flag. If it gives the flag a value, it names just that one. */

@@ -40,3 +40,8 @@ export function protect(text: string): string {
 export function unprotect(text: string): string {
   return text.replace(/\\(.)/gs, "$1");
 }
+
+/** Whether the field is sure to be one argument. */
+export function isSingle({ many, glob }: Field): boolean {
+  return !many && glob === undefined;
+}

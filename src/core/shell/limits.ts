@@ -5,7 +5,7 @@ export const LIMITS = {
   depth: 40,
   /** Commands, words and files looked at, counting each pass of a loop. */
   steps: 20_000,
-  /** Words that one word expands to. */
+  /** Words that one word expands to, and words or flags in one command. */
   words: 2_000,
   /** States that the shell could be in at one point. */
   worlds: 64,
@@ -22,4 +22,14 @@ export class TooComplex extends Error {}
 
 export function limit(count: number, name: keyof typeof LIMITS): void {
   if (count > LIMITS[name]) throw new TooComplex(`is too complex to judge (the limit on ${name} is ${LIMITS[name]})`);
+}
+
+/** The work done on one line. */
+export class Steps {
+  #spent = 0;
+
+  spend(steps: number): void {
+    this.#spent += steps;
+    limit(this.#spent, "steps");
+  }
 }

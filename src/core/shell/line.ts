@@ -2,8 +2,8 @@ import type { ParsedScript } from "unbash";
 import type { Miss } from "../scopes/scope.ts";
 import { quote } from "../text.ts";
 import type { Rules } from "./entries.ts";
-import type { Files } from "./files.ts";
-import { limit } from "./limits.ts";
+import type { Files } from "./files/files.ts";
+import { limit, type Steps } from "./limits.ts";
 import type { Outcome, ShellFunction, World } from "./world.ts";
 
 export const WHY = {
@@ -16,6 +16,7 @@ export const WHY = {
   secret: "reads a variable that may hold a secret",
   shadow: "redefines a command",
   script: "holds a script that could write files or run commands",
+  link: "makes a link and uses it, so its files cannot be known before it runs",
   ask: "runs a command that needs approval",
   deny: "runs a command that is denied",
 } as const;
@@ -42,11 +43,11 @@ export class Line {
   #part = "";
   #rank = 0;
   #depth = 0;
-  #steps = 0;
 
   constructor(
     readonly rules: Rules,
     readonly files: Files,
+    readonly steps: Steps,
     readonly grammar: Grammar,
     private readonly otherwise: "deny" | "needs_approval",
   ) {}
@@ -69,7 +70,7 @@ export class Line {
     const outer = { part: this.#part, source: this.source };
     this.#part = part ?? outer.part;
     this.source = source;
-    this.spend(1);
+    this.steps.spend(1);
     limit(++this.#depth, "depth");
     const result = work();
     this.#depth--;
@@ -80,10 +81,5 @@ export class Line {
 
   textOf(node: { readonly pos: number; readonly end: number }): string {
     return this.source.slice(node.pos, node.end);
-  }
-
-  spend(steps: number): void {
-    this.#steps += steps;
-    limit(this.#steps, "steps");
   }
 }

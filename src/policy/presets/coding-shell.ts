@@ -9,8 +9,8 @@ const SHELL = words(`
 
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
-  ...words("env time timeout nice nohup xargs sh bash npx bunx cross-env concurrently c8 nyc"),
-  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
+  ...words("env time timeout nice nohup xargs sh bash cross-env concurrently c8 nyc"),
+  ...["pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
   ...["python -m", "python3 -m"],
 ];
 
@@ -29,17 +29,24 @@ const GIT = under(
 
 const SCRIPTS = "run, test, start, build, lint, format, typecheck, check, dev, ls, list, why, pack, --version, -v";
 
+const TOOLS = [
+  ...under("playwright", "test"),
+  ...under("next", "build, dev, lint"),
+  ...words(`
+    tsx ts-node tsc vue-tsc eslint prettier biome oxlint oxfmt stylelint standard xo markdownlint knip publint
+    vitest jest mocha ava tap tape uvu jasmine karma tsd vite esbuild rollup webpack tsup tsdown babel swc terser
+    typedoc jsdoc turbo nx gulp grunt rimraf mkdirp run-s run-p npm-run-all`),
+];
+
 const JAVASCRIPT = [
   ...under("npm", "run, run-script, test, t, start, ls, list, explain, pack, pkg get, --version, -v"),
   ...["pnpm", "yarn"].flatMap((manager) => under(manager, SCRIPTS)),
   ...under("bun", "run, test, build, --version"),
   ...under("deno", "test, check, fmt, lint, task, --version"),
-  ...under("playwright", "test"),
-  ...under("next", "build, dev, lint"),
-  ...words(`
-    node tsx ts-node tsc vue-tsc eslint prettier biome oxlint oxfmt stylelint standard xo markdownlint knip publint
-    vitest jest mocha ava tap tape uvu jasmine karma tsd vite esbuild rollup webpack tsup tsdown babel swc terser
-    typedoc jsdoc turbo nx gulp grunt rimraf mkdirp run-s run-p npm-run-all`),
+  "node",
+  ...TOOLS,
+  // These fetch a package that is missing, so they are given only the names of known tools.
+  ...["npx", "bunx"].flatMap((runner) => TOOLS.map((tool) => `${runner} ${tool}`)),
 ];
 
 const PYTHON = [
@@ -77,7 +84,9 @@ export const allow: readonly string[] = [
 export const ask: readonly string[] = [
   ...words("curl wget ssh scp sftp rsync nc ncat socat telnet ftp gh sudo doas su"),
   ...under("git", "push, pull, fetch, clone"),
-  ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) => under(manager, "install, publish, run deploy, run release")),
+  ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) =>
+    under(manager, "install, publish, run deploy, run release, run env"),
+  ),
   ...["pip", "pip3"].flatMap((pip) => under(pip, "install, download")),
   ...["make", "just"].flatMap((runner) => under(runner, "install, deploy, publish, release")),
   ...["mvn", "mvnw"].flatMap((maven) => [`${maven} deploy`, `${maven} install`]),

@@ -7,7 +7,7 @@ const REMOVER: Program = { operands: ["target"], touches: "named" };
 const COPIER: Program = {
   operands: ["tree"],
   last: "destination",
-  values: { destination: "-t|--target-directory", text: "-S|--suffix" },
+  values: { destination: "-t|--target-directory", suffix: "-S|--suffix" },
   plain: "-f|--force -T|--no-target-directory",
   touches: "named",
   makes: "copy",
@@ -32,7 +32,7 @@ export const FILES: Table = {
       command: "-exec -execdir -ok -okdir",
     },
     guarded: "-delete -exec -execdir -ok -okdir -files0-from",
-    when: { "-delete": { operands: ["target"] } },
+    when: { "-delete": { operands: ["target"] }, "-L -follow": { follows: true } },
   },
   "fd fdfind": {
     ...LISTER,
@@ -69,7 +69,8 @@ export const FILES: Table = {
     syntax: "bundle",
     operands: ["tree"],
     values: {
-      file: "-f|--file -X|--exclude-from",
+      archive: "-f|--file",
+      file: "-X|--exclude-from",
       folder: "-C|--directory",
       exclude: "--exclude",
       program: "--to-command -I|--use-compress-program",
@@ -83,8 +84,8 @@ export const FILES: Table = {
     guarded: "-m|--move -T|--test --unzip-command -@ -R|--recurse-patterns",
   },
   "gzip gunzip bzip2 bunzip2 xz unxz zstd": {
-    ...READER,
-    values: { text: "-S|--suffix" },
-    guarded: "-r|--recursive -N|--name -S --files --files0 --filelist",
+    operands: ["archive"],
+    touches: "named",
+    guarded: "-r|--recursive -N|--name -S|--suffix --files --files0 --filelist",
   },
 };

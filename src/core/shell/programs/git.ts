@@ -75,7 +75,7 @@ const COMMANDS: Table = {
     ...REVISIONS,
     values: { text: MESSAGE, file: "--output" },
     implies: { "--delete": /^(drop|clear)$/ },
-    guarded: `--delete -a|--all --ext-diff ${FROM_FILE}`,
+    guarded: `--delete -a|--all -u|--include-untracked --ext-diff ${FROM_FILE}`,
   },
   merge: { ...MERGE, values: { ...MERGE.values, text: `${MESSAGE} -X|--strategy-option` } },
   "cherry-pick revert": { ...MERGE, guarded: "--strategy" },

@@ -6,6 +6,10 @@ export type Role =
   | "maybe"
   /** A file that is read, written or listed. */
   | "file"
+  /** A file that is packed or unpacked. It also goes by its name without the extension, and a colon names a machine. */
+  | "archive"
+  /** What is added to the name of a backup. */
+  | "suffix"
   /** A file, or a folder whose files are all read. */
   | "tree"
   /** A file or folder that is deleted, moved away or changed with all that it holds. */
@@ -82,7 +86,7 @@ export interface Program {
   readonly feeds?: true;
   /** Given no program, it runs its input: as shell source, or in a language that is not judged. */
   readonly input?: "line" | "code";
-  /** Its first operand may be a program that it launches, so `ask` and `deny` entries are tried there too. */
+  /** An operand may be a program that it launches, so `ask` and `deny` entries are tried there too. */
   readonly launches?: true;
   /** `words`: a flag is a whole word behind one dash. `bundle`: the first word holds flags even without a dash. */
   readonly syntax?: "words" | "bundle";

@@ -73,7 +73,7 @@ export const TEXT: Table = {
   "sed gsed": {
     operands: ["sed", "file"],
     touches: "named",
-    values: { sed: "-e|--expression", file: "-f|--file", maybe: "-i" },
+    values: { sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
     attached: "-i|-I|--in-place",
     guarded: "-f",
     instead: "-e -f",

@@ -101,7 +101,7 @@ export const TOOLCHAINS: Table = {
     values: { folder: "-C|--directory", program: "-f|--file|--makefile" },
     // A variable replaces the makefile's own, and recipes run what those hold.
     implies: { "--eval": /^(?!\w+=[\w.-]*$).*=|^(\w*SHELL\w*|MAKE\w*|CC|CXX|LD|AR|RM)=/s },
-    guarded: "-E|--eval",
+    guarded: "-E|--eval -p|--print-data-base",
   },
   just: { values: { folder: "-d|--working-directory" }, guarded: "-c|--command --shell --shell-arg --set --chooser" },
   cmake: { values: { text: "--target" }, guarded: "-E --install" },

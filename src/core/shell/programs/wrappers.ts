@@ -69,6 +69,7 @@ export const WRAPPERS: Table = {
     plain: "-e -u -x -v -n -l|--login --norc --noprofile --version",
     guarded: "-O -i --rcfile",
     input: "line",
+    launches: true,
     when: { "-c": { operands: ["line", "text"], touches: "none" }, "-s": { operands: ["text"] } },
   },
   "fish csh tcsh": { values: { line: "-c|--command" }, opaque: true },

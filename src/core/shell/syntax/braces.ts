@@ -1,4 +1,4 @@
-import { LIMITS, limit } from "./limits.ts";
+import { LIMITS, limit } from "../limits.ts";
 
 const RANGE = /^(?:(-?\d{1,9})\.\.(-?\d{1,9})|([a-z])\.\.([a-z])|([A-Z])\.\.([A-Z]))(?:\.\.(-?\d{1,9}))?$/;
 

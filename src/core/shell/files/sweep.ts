@@ -1,7 +1,7 @@
-import type { Disk } from "../disk.ts";
-import { exact, type Field } from "./field.ts";
-import { LIMITS } from "./limits.ts";
-import { matcher, trim } from "./patterns.ts";
+import type { Disk } from "../../disk.ts";
+import { exact, type Field } from "../field.ts";
+import { LIMITS } from "../limits.ts";
+import { matcher, trim } from "../patterns.ts";
 
 /** How a program goes through a folder. */
 export interface Sweep {

@@ -1,8 +1,8 @@
-import type { Disk } from "../disk.ts";
-import { fullPath } from "../scopes/path-text.ts";
-import { unprotect } from "./field.ts";
-import { limit } from "./limits.ts";
-import { isPattern, matcher, reachesHidden, witness } from "./patterns.ts";
+import type { Disk } from "../../disk.ts";
+import { fullPath } from "../../scopes/path-text.ts";
+import { unprotect } from "../field.ts";
+import { limit, type Steps } from "../limits.ts";
+import { isPattern, matcher, reachesHidden, witness } from "../patterns.ts";
 
 /** The paths that come of replacing each wildcard segment of a glob with the names that `namesIn` gives. */
 function expand(
@@ -27,22 +27,25 @@ function expand(
 const parentFor = (segment: string) => (reachesHidden(segment) && matcher(segment)("..") ? [".."] : []);
 
 /** All that a glob matches on the disk, and perhaps a little more. */
-export function onDisk(glob: string, cwd: string, disk: Disk, spend: (steps: number) => void): string[] {
-  return expand(glob, (folder, segment) => {
+export function onDisk(glob: string, cwd: string, disk: Disk, steps: Steps): string[] {
+  return expand(glob, (folder, segment, isLast) => {
     const names = disk.list(fullPath(folder || ".", cwd));
-    spend(1 + (names.length * segment.length) / 200);
+    steps.spend(1 + (names.length * segment.length) / 200);
     const matches = matcher(segment);
-    const found = names.filter((name) => (reachesHidden(segment) || !name.startsWith(".")) && matches(name));
+    const found = names
+      .filter((name) => (reachesHidden(segment) || !name.startsWith(".")) && matches(name))
+      .filter((name) => isLast || disk.inspect(fullPath(folder + name, cwd))?.kind !== "file");
     // A pattern that matches nothing is passed on as it stands.
     return [...new Set([...found, ...names.filter((name) => name === unprotect(segment)), ...parentFor(segment)])];
   });
 }
 
 /** Paths that a glob could match on a disk that holds names like those in `wanted`, and one harmless path. */
-export function imagined(glob: string, wanted: (segment: string) => readonly string[]): string[] {
+export function imagined(glob: string, wanted: (segment: string) => readonly string[], steps: Steps): string[] {
   return expand(glob, (_, segment, isLast) => {
     // No folder is imagined with a file's extension.
     const others = wanted(segment).filter((other) => isLast || !/^\??\*\.\w+$/.test(other));
+    steps.spend(((1 + others.length) * segment.length) / 50);
     const names = ["*", ...others].flatMap((other) => witness(segment, other) ?? []);
     return [...new Set([...names.map((name) => name || "x"), ...parentFor(segment)])];
   });

@@ -1,10 +1,11 @@
-import { asAssignment, assign, judgeExport } from "./assignments.ts";
+import { exact, type Field, SOMETHING } from "../field.ts";
+import { canEnter, foldersAt } from "../files/folders.ts";
+import { type Line, WHY } from "../line.ts";
+import { asAssignment, assign, judgeExport } from "../syntax/assignments.ts";
+import { judgeTest } from "../syntax/conditions.ts";
+import { isHarmlessOption, isName } from "../variables.ts";
+import { either, type Outcome, type World, withVariable } from "../world.ts";
 import type { Call } from "./call.ts";
-import { judgeTest } from "./conditions.ts";
-import { exact, type Field, SOMETHING } from "./field.ts";
-import { type Line, WHY } from "./line.ts";
-import { isHarmlessOption, isName } from "./variables.ts";
-import { either, type Outcome, type World, withVariable } from "./world.ts";
 
 /** Follows a command that changes the shell's own state. Gives nothing for any other. */
 export function runBuiltin(call: Call, world: World, line: Line): Outcome | undefined {
@@ -21,10 +22,8 @@ export function runBuiltin(call: Call, world: World, line: Line): Outcome | unde
       return either([declare(name.text, args, world, line)]);
     case "read":
     case "unset":
-    case "printf": {
-      const names = call.uses.filter(({ role }) => role === "variable");
-      return either([names.reduce((next, { field }) => assign(field.text, SOMETHING, next, line), world)]);
-    }
+    case "printf":
+      return either([setVariables(call, world, line)]);
     case "test":
     case "[":
       judgeTest(name.text === "[" ? args.slice(0, -1) : args, world, line);
@@ -62,14 +61,24 @@ function changeFolder(name: string, args: readonly Field[], world: World, line: 
   const given = operands.length === 1 ? exact(operands[0]) : undefined;
   const named = given === "-" ? world.previous : given?.match(/^[^-+].*/s)?.[0];
   const path = name === "popd" ? (args.length === 0 ? world.stack.at(-1) : undefined) : named;
-  const miss = path === undefined ? { why: WHY.unknown } : line.files.file({ text: path }, world.cwd);
+  const miss = path === undefined ? { why: WHY.unknown } : line.files.path(path, world.cwd);
   line.report(miss);
   if (path === undefined || miss) return either([world]);
   const stack = name === "cd" ? world.stack : name === "pushd" ? [...world.stack, world.cwd] : world.stack.slice(0, -1);
   return {
-    ok: line.files.foldersAt(path, world.cwd).map((cwd) => ({ ...world, cwd, previous: world.cwd, stack })),
-    failed: line.files.canEnter(path, world.cwd) ? [] : [world],
+    ok: foldersAt(path, world.cwd, line.files).map((cwd) => ({ ...world, cwd, previous: world.cwd, stack })),
+    failed: canEnter(path, world.cwd, line.files) ? [] : [world],
   };
+}
+
+function setVariables(call: Call, world: World, line: Line): World {
+  const names = call.uses.filter(({ role }) => role === "variable").map(({ field }) => field.text);
+  const [format, ...values] = call.name === "printf" ? call.operands.map(({ field }) => exact(field) ?? "%n") : [];
+  // `printf %n` assigns to the variable that its argument names.
+  if (values.length > 0 && /%[-+ #'\d.*$hjlLtz]*n/.test(format ?? "")) line.refuse(WHY.evaluated);
+  // `unset` also removes a function, whose name would then find a program.
+  if (names.some((name) => world.functions.has(name))) line.refuse(WHY.shadow);
+  return names.reduce((next, name) => assign(name, SOMETHING, next, line), world);
 }
 
 function declare(builtin: string, args: readonly Field[], start: World, line: Line): World {

@@ -1,9 +1,9 @@
 import type { Assignment } from "unbash";
-import { type Field, SOMETHING, UNKNOWN } from "./field.ts";
-import { type Line, WHY } from "./line.ts";
-import { isHarmless, isName, steers } from "./variables.ts";
+import { type Field, SOMETHING, UNKNOWN } from "../field.ts";
+import { type Line, WHY } from "../line.ts";
+import { isHarmless, isName, steers } from "../variables.ts";
+import { type World, withVariable } from "../world.ts";
 import { expandValue, expandWord, searchInside } from "./words.ts";
-import { type World, withVariable } from "./world.ts";
 
 export function assignedValue({ value, index, append }: Assignment, world: World, line: Line): Field {
   if (index) {

@@ -17,7 +17,3 @@ export function possiblePaths(word: string): string[] {
 
 /** Tells `src/a` and `a.txt` from `build` and `1.2.3`, where there is no scope to try them against. */
 export const looksLikePath = (word: string) => /^[.~]|\/|\.[a-z]\w*$/i.test(word);
-
-export function lastName(path: string): string {
-  return path.split("/").findLast((name) => name !== "") ?? "";
-}

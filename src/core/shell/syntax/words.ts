@@ -1,12 +1,12 @@
 import type { HereDoc, ParameterExpansionPart, SyntaxNode, Word, WordPart } from "unbash";
+import { BREAK, exact, type Field, hasUnknown, NUMBER, protect, QUOTES, UNKNOWN, unprotect, WORDS } from "../field.ts";
+import { type Line, WHY } from "../line.ts";
+import { isPattern, trim } from "../patterns.ts";
+import { looksSecret } from "../variables.ts";
+import type { World } from "../world.ts";
 import { afterArithmetic, assigns, holdsNumber } from "./arithmetic.ts";
 import { expandBraces, mayHoldBraces } from "./braces.ts";
-import { BREAK, exact, type Field, hasUnknown, NUMBER, protect, QUOTES, UNKNOWN, unprotect, WORDS } from "./field.ts";
-import { type Line, WHY } from "./line.ts";
 import { unbash } from "./parser.ts";
-import { isPattern, trim } from "./patterns.ts";
-import { looksSecret } from "./variables.ts";
-import type { World } from "./world.ts";
 
 /*
  * A word is first written as marked text: what Bash would still expand stands bare, all else is behind a backslash,
@@ -17,7 +17,7 @@ import type { World } from "./world.ts";
 export function expandWord(word: Word, world: World, line: Line): Field[] {
   const marked = markWord(word, false, world, line);
   const texts = marked.includes("{") ? expandBraces(marked) : [marked];
-  line.spend(texts.length * (1 + (marked.length >> 8)));
+  line.steps.spend(texts.length * (1 + (marked.length >> 8)));
   // Braces are expanded first, so `$a{b,c}` would name other variables.
   if (texts.length > 1 && /\$\w+[{,}]/.test(word.text)) line.refuse(WHY.syntax);
   if (texts.some(mayHoldBraces)) line.refuse(WHY.syntax);
@@ -28,13 +28,17 @@ export function expandWord(word: Word, world: World, line: Line): Field[] {
 export function expandValue(word: Word, world: World, line: Line): Field {
   const { text } = toField(markWord(word, true, world, line));
   const fromGlob = [...world.variables].some(([name, { glob }]) => glob !== undefined && word.text.includes(name));
-  return { text: fromGlob || /(^|:)~/.test(word.text) ? UNKNOWN : text };
+  return { text: fromGlob || /(^|:)~/.test(word.text) ? UNKNOWN : text.replaceAll(BREAK, " ") };
 }
 
 export function expandHereDoc({ body, delimiter, closing }: HereDoc, world: World, line: Line): Field {
   const joinsLines = !delimiter?.quoted && body.text.includes("\\\n");
   const endsOddly = !closing || !/^\n?$/.test(line.source.charAt(closing.end));
-  if (joinsLines || endsOddly || !/^[\w\s'"\\.!-]+$/.test(delimiter?.text ?? "")) line.refuse(WHY.syntax);
+  // Inside `$(…)`, Bash also ends it at a line that starts with the delimiter and holds a bracket.
+  const endsEarly = body.text
+    .split("\n")
+    .some((text) => text.trimStart().startsWith(delimiter?.value ?? "") && text.includes(")"));
+  if (joinsLines || endsOddly || endsEarly || !/^[\w\s'"\\.!-]+$/.test(delimiter?.text ?? "")) line.refuse(WHY.syntax);
   if (delimiter?.quoted || !/[$`\\]/.test(body.text)) return { text: body.text };
   if (!body.parts && /`|\$[({[]/.test(body.text.replace(/\\./gs, "_"))) line.refuse(WHY.syntax);
   const marked = body.parts?.map((part) => markPart(part, true, world, line)).join("") ?? body.text;
@@ -99,6 +103,7 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
       // `${ …; }` runs in the shell itself, and only in Bash 5.3. Escapes in backquotes depend on the quotes around.
       if (/^\$\{|^`.*\\|^\$\(\(/s.test(part.text)) line.refuse(WHY.syntax);
       line.grammar.script(part.script, world, line);
+      if (part.text === "$(nproc)") return NUMBER;
       return part.text === "$(pwd)" ? markVariable("PWD", whole, world, line) : unknown;
     case "ProcessSubstitution":
       line.grammar.script(part.script, world, line);
@@ -120,9 +125,7 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
 function lookUp(name: string, world: World): Field | undefined {
   if (/^[1-9]\d*$/.test(name)) return world.parameters && (world.parameters[Number(name) - 1] ?? { text: "" });
   if (name === "PWD" && world.cwd !== undefined) return { text: world.cwd };
-  return (
-    world.variables.get(name) ?? (/^[?#$!]$/.test(name) || holdsNumber(name, world) ? { text: NUMBER } : undefined)
-  );
+  return world.variables.get(name) ?? (/^[?#$]$/.test(name) || holdsNumber(name, world) ? { text: NUMBER } : undefined);
 }
 
 function markVariable(name: string, whole: boolean, world: World, line: Line): string {
@@ -133,6 +136,8 @@ function markVariable(name: string, whole: boolean, world: World, line: Line): s
 }
 
 function markValue({ text, glob }: Field, whole: boolean): string {
+  // It may be a home folder, of a depth that is not known.
+  if (text.startsWith("~")) return whole ? UNKNOWN : WORDS;
   if (whole) return glob?.replace(/\\.|[{},]/gs, (token) => token.padStart(2, "\\")) ?? protect(text);
   if (glob !== undefined || text.includes(UNKNOWN) || text.includes("\\")) return WORDS;
   return text.replace(/[{},.~]/g, "\\$&").replace(/[ \t\n]+/g, BREAK);

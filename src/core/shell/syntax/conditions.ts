@@ -1,10 +1,10 @@
 import type { TestExpression } from "unbash";
+import { exact, type Field, isSingle } from "../field.ts";
+import { type Line, WHY } from "../line.ts";
+import { isName } from "../variables.ts";
+import type { World } from "../world.ts";
 import { afterArithmetic } from "./arithmetic.ts";
-import { exact, type Field } from "./field.ts";
-import { type Line, WHY } from "./line.ts";
-import { isName } from "./variables.ts";
 import { expandValue } from "./words.ts";
-import type { World } from "./world.ts";
 
 const ON_FILE = /^-[abcdefghkprsuwxGLNOS]$/;
 const ON_FILES = /^-(nt|ot|ef)$/;
@@ -39,7 +39,7 @@ export function judgeCondition(test: TestExpression, world: World, line: Line): 
 export function judgeTest(all: readonly Field[], world: World, line: Line): void {
   const fields = all[0]?.text === "!" && all.length > 2 ? all.slice(1) : all;
   const operator = exact(fields[1]) ?? "";
-  const plain = fields.every(({ many, glob }) => !many && glob === undefined);
+  const plain = fields.every(isSingle);
   if (plain && fields.length === 3 && (ON_TEXTS.test(operator) || ON_NUMBERS.test(operator))) return;
   fields.forEach((field, at) => {
     const before = exact(fields[at - 1]) ?? "";

@@ -11,17 +11,17 @@ import type {
   Select,
   Statement,
 } from "unbash";
+import { type Field, isSingle, SOMETHING } from "../field.ts";
+import { type Grammar, type Line, WHY } from "../line.ts";
+import { programOf } from "../programs/table.ts";
+import { after, either, merge, type Outcome, union, type World } from "../world.ts";
 import { afterArithmetic } from "./arithmetic.ts";
 import { assign } from "./assignments.ts";
 import { judgeCondition } from "./conditions.ts";
-import { exact, type Field, SOMETHING } from "./field.ts";
-import { type Grammar, type Line, WHY } from "./line.ts";
 import { unbash } from "./parser.ts";
-import { programOf } from "./programs/table.ts";
 import { judgeRedirects } from "./redirects.ts";
 import { judgeSimpleCommand } from "./simple-command.ts";
 import { expandValue, expandWord, searchInside } from "./words.ts";
-import { after, either, merge, type Outcome, union, type World } from "./world.ts";
 
 type Node = CommandNode | Pipeline | AndOr | CompoundList;
 type Worlds = readonly World[];
@@ -35,6 +35,7 @@ export const grammar: Grammar = {
     return line.within(
       source,
       () => {
+        line.steps.spend(source.length / 64);
         if (UNREADABLE.test(source)) line.refuse(WHY.syntax);
         return grammar.script(unbash().parse(source), world, line);
       },
@@ -175,30 +176,17 @@ function walkCase({ word, items }: Case, world: World, line: Line): Outcome {
 }
 
 function walkFor(node: For | Select, world: World, line: Line): Outcome {
+  const set = (worlds: Worlds, value: Field) => worlds.map((state) => assign(node.name.text, value, state, line));
   const pass = (worlds: Worlds, value: Field) =>
-    after(
-      walk(
-        node.body,
-        worlds.map((state) => assign(node.name.text, value, state, line)),
-        line,
-      ),
-    );
+    withJumps(line, () => after(walk(node.body, set(worlds, value), line)));
   const fields = node.wordlist?.flatMap((word) => expandWord(word, world, line)) ?? [];
-  if (node.type === "Select" || fields.length === 0) return repeat([world], line, (worlds) => pass(worlds, SOMETHING));
-  const values = fields.flatMap((field) => line.files.namesFor(field, world.cwd));
-  const exits = withJumps(line, () => {
-    let worlds: Worlds = [world];
-    for (const value of values) {
-      const step = (states: Worlds) => pass(states, value.many ? SOMETHING : value);
-      worlds = exact(value) === undefined ? repeat(worlds, line, step).ok : withJumps(line, () => step(worlds));
-    }
-    return worlds;
-  });
-  // A glob may match fewer names than were tried.
-  return either(
-    fields.some(({ glob }) => glob !== undefined)
-      ? exits.map((state) => assign(node.name.text, SOMETHING, state, line))
-      : exits,
+  if (node.type === "For" && fields.length > 0 && fields.every(isSingle))
+    return either(withJumps(line, () => fields.reduce(pass, [world])));
+  // How many values there are, and in what order, is not known.
+  const listed = fields.flatMap((field) => (field.many ? SOMETHING : line.files.namesFor(field, world.cwd)));
+  const values = node.type === "Select" || listed.length === 0 ? [SOMETHING] : listed;
+  return repeat(set([world], SOMETHING), line, (worlds) =>
+    union(...values.map((value) => set(pass(worlds, value), SOMETHING))),
   );
 }
 

@@ -1,8 +1,8 @@
 import type { Redirection } from "unbash";
-import { exact, type Field } from "./field.ts";
-import { type Line, WHY } from "./line.ts";
+import { exact, type Field } from "../field.ts";
+import { type Line, WHY } from "../line.ts";
+import type { World } from "../world.ts";
 import { expandHereDoc, expandValue, expandWord } from "./words.ts";
-import type { World } from "./world.ts";
 
 /** Judges the files that redirects name. Gives the text that becomes standard input, if the line spells it out. */
 export function judgeRedirects(redirects: readonly Redirection[], world: World, line: Line): Field | undefined {

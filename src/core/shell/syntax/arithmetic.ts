@@ -1,6 +1,6 @@
-import { NUMBER } from "./field.ts";
-import { steers } from "./variables.ts";
-import { type World, withVariable } from "./world.ts";
+import { NUMBER } from "../field.ts";
+import { steers } from "../variables.ts";
+import { type World, withVariable } from "../world.ts";
 
 const TOKEN = /\s+|\d\w*|\$[?#$]|\$\{#\w+(?:\[[@*]\])?\}|\$\{(\w+)\}|\$?([A-Za-z_]\w*)|[-+*/%<>=!&|^~?:,()]/y;
 const ALWAYS_NUMBERS = new Set(["RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID"]);

@@ -1,6 +1,7 @@
-import { ANYTHING, exact, type Field, hasUnknown, UNKNOWN } from "./field.ts";
-import type { Program, Role } from "./programs/program.ts";
-import { type Flag, flagsOf, programName, programOf, rowsOf, spellingsIn } from "./programs/table.ts";
+import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
+import { limit } from "../limits.ts";
+import type { Program, Role } from "../programs/program.ts";
+import { type Flag, flagsOf, programName, programOf, rowsOf, spellingsIn } from "../programs/table.ts";
 
 export interface GivenFlag {
   /** Its first spelling in the table, or as written if it is not there. */
@@ -38,18 +39,19 @@ export class Call {
   readonly uses: Use[] = [];
   /** The words that stand where a flag could, but are not known. */
   readonly unsure: Field[] = [];
-  /** The words that make up each known flag before a subcommand, and each guarded flag. */
+  /** The words that make up each known flag before a subcommand or a wrapped command, and each guarded flag. */
   readonly globalWords = new Set<Field>();
   readonly guardedWords = new Set<Field>();
-  /** A flag that the table lacks stands before a command to run, which may therefore start at another word. */
-  unclear = false;
   subcommands = 0;
   #row: Program;
   #own: Field[] = [];
+  readonly #names = new Set<string>();
   #at = 1;
   #doubtful = false;
+  #hasUnlistedFlag = false;
 
   constructor(readonly words: readonly Field[]) {
+    limit(words.length, "words");
     this.name = programName(words[0]?.text ?? "");
     const row = programOf(this.name);
     this.listed = row !== undefined;
@@ -58,7 +60,7 @@ export class Call {
     for (let field = this.#next(); field; field = this.#next()) {
       const bundled = this.#row.syntax === "bundle" && this.#at === 2 && /^[a-zA-Z]+$/.test(field.text);
       if (flagsEnded) this.#readOperand(field, true);
-      else if (field.text === "--") flagsEnded = this.#endsFlags();
+      else if (field.text === "--") [flagsEnded, this.#doubtful] = [true, false];
       else if (bundled) for (const letter of field.text) this.#readFlags({ text: `-${letter}` });
       else if (/^-./s.test(field.text) || flagsOf(this.#row).has(field.text)) this.#readFlags(field);
       else this.#readOperand(field, false);
@@ -68,9 +70,18 @@ export class Call {
 
   has(cell: string | undefined): boolean {
     const known = flagsOf(this.#row);
-    return spellingsIn(cell).some(([name = ""]) =>
-      this.flags.some((flag) => flag.name === (known.get(name)?.name ?? name)),
-    );
+    return spellingsIn(cell).some(([name = ""]) => this.#names.has(known.get(name)?.name ?? name));
+  }
+
+  /** Whether it runs another command that may start at another word, since a flag before it is not in the table. */
+  hidesCommand(): boolean {
+    const runsMore = this.uses.some(({ role, isOperand }) => isOperand && RUNS_REST.has(role));
+    return this.#hasUnlistedFlag && (runsMore || this.program.input === "line");
+  }
+
+  #note(...flags: GivenFlag[]): void {
+    limit(this.flags.push(...flags), "words");
+    for (const { name } of flags) this.#names.add(name);
   }
 
   #next(): Field | undefined {
@@ -83,15 +94,10 @@ export class Call {
     return rest;
   }
 
-  #endsFlags(): true {
-    this.#doubtful = false;
-    return true;
-  }
-
   #readFlags(field: Field): void {
     const known = flagsOf(this.#row);
     const { text } = field;
-    if (field.many || field.glob !== undefined) this.unsure.push(field);
+    if (!isSingle(field)) this.unsure.push(field);
     const cut = text.includes("=") ? text.indexOf("=") : text.length;
     const whole = this.#row.syntax === "words";
     const name = text.slice(whole && text.startsWith("--") ? 1 : 0, cut);
@@ -101,13 +107,13 @@ export class Call {
       return;
     }
     // Kept whole as well, for programs whose long flags have one dash.
-    if (name.length > 2) this.flags.push({ name, value, known: true });
+    if (name.length > 2) this.#note({ name, value, known: true });
     for (let at = 1; at < text.length; at++) {
       const flag = known.get(`-${text[at]}`);
       const rest = text.slice(at + 1);
-      if (hasUnknown(text.charAt(at))) this.unsure.push(field);
+      if (text[at] === UNKNOWN) this.unsure.push(field);
       if (!flag && /\W/.test(text.charAt(at))) break;
-      if (!flag) this.#giveUnlisted(`-${text[at]}`, /\W/.test(rest) && at < 8 ? { text: rest } : undefined);
+      if (!flag) this.#giveUnlisted(`-${text[at]}`, at < 8 && /\W/.test(rest) ? { text: rest } : undefined);
       else this.#give(flag, field, flag.role && rest !== "" ? { text: rest } : undefined);
       if (flag?.role) break;
     }
@@ -120,7 +126,7 @@ export class Call {
       this.#give(flag, field, value);
       return;
     }
-    if (hasUnknown(name)) this.unsure.push(field);
+    if (name.includes(UNKNOWN)) this.unsure.push(field);
     // Many programs take the start of a long flag for the whole. It may also be a flag of its own, so it hides no word.
     const meant = name.startsWith("--") ? [...known].filter(([spelling]) => spelling.startsWith(name)) : [];
     for (const [, { name: full, guarded, role }] of meant) {
@@ -132,10 +138,10 @@ export class Call {
   }
 
   #giveUnlisted(name: string, value: Field | undefined): void {
-    this.flags.push({ name, value, known: false });
+    this.#note({ name, value, known: false });
     if (value) this.uses.push({ role: "maybe", field: value });
     this.#doubtful = !value && !/^-\d$/.test(name);
-    this.unclear ||= this.#doubtful;
+    this.#hasUnlistedFlag ||= this.#doubtful;
   }
 
   #give(flag: Flag, word: Field, attached?: Field): void {
@@ -146,11 +152,11 @@ export class Call {
     if (flag.attached && !attached && this.words[this.#at]?.text === "") this.#next();
     const taken = this.words.slice(start, this.#at);
     for (const field of [word, ...taken]) {
-      if (this.#row.commands) this.globalWords.add(field);
+      if (this.#row.commands || this.#row.operands?.[0] === "command") this.globalWords.add(field);
       if (flag.guarded) this.guardedWords.add(field);
     }
-    this.unsure.push(...taken.filter(({ many, glob }) => many || glob !== undefined));
-    this.flags.push({ name: flag.name, value, guarded: flag.guarded, known: true });
+    this.unsure.push(...taken.filter((field) => !isSingle(field)));
+    this.#note({ name: flag.name, value, guarded: flag.guarded, known: true });
     this.#doubtful = false;
     this.#applyFlags();
     if (!value) return;
@@ -178,13 +184,12 @@ export class Call {
   #readOperand(field: Field, flagsEnded: boolean): void {
     const doubtful = this.#doubtful;
     this.#doubtful = false;
-    if (!flagsEnded && (field.many || field.glob !== undefined || field.text.startsWith(UNKNOWN)))
-      this.unsure.push(field);
+    if (!isSingle(field) || (!flagsEnded && field.text.startsWith(UNKNOWN))) this.unsure.push(field);
     if (this.#readSubcommand(field, doubtful)) return;
     this.operands.push({ field, doubtful });
     for (const [name, pattern] of Object.entries(this.#row.implies ?? {}))
       if (pattern.test(field.text))
-        this.flags.push({ name: flagsOf(this.#row).get(name)?.name ?? name, guarded: true, known: true });
+        this.#note({ name: flagsOf(this.#row).get(name)?.name ?? name, guarded: true, known: true });
     const role = this.#roleAt(this.#own.length);
     const ends =
       RUNS_REST.has(role) || (role === "program" && !doubtful) || (role === "line" && this.program.input === "line");
@@ -200,7 +205,7 @@ export class Call {
   /** An argument for code of the project's own, or for whatever stands behind `--`. */
   #passOn(field: Field): void {
     const passed = new Call([{ text: "" }, field]);
-    this.flags.push(...passed.flags);
+    this.#note(...passed.flags);
     this.operands.push(...passed.operands);
     this.uses.push(...passed.uses);
     this.unsure.push(...passed.unsure);
@@ -216,7 +221,7 @@ export class Call {
     this.#assignRoles();
     this.operands.push({ field: named ? { text: named.name } : field, doubtful: false });
     this.subcommands++;
-    this.unclear = false;
+    this.#hasUnlistedFlag = false;
     this.#row = this.program = row.program;
     return true;
   }

@@ -1,12 +1,11 @@
 import type { Assignment, Command } from "unbash";
+import { judgeCommand } from "../commands/run.ts";
+import { type Field, isSingle, SOMETHING } from "../field.ts";
+import type { Line } from "../line.ts";
+import { after, either, merge, type Outcome, type ShellFunction, type World, withVariable } from "../world.ts";
 import { assign, assignedValue, judgeExport } from "./assignments.ts";
-import { runBuiltin } from "./builtins.ts";
-import { type Field, SOMETHING } from "./field.ts";
-import type { Line } from "./line.ts";
 import { judgeRedirects } from "./redirects.ts";
-import { judgeCommand } from "./run.ts";
 import { expandWord } from "./words.ts";
-import { after, either, merge, type Outcome, type ShellFunction, type World, withVariable } from "./world.ts";
 
 export function judgeSimpleCommand(node: Command, start: World, line: Line): Outcome {
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
@@ -21,12 +20,12 @@ export function judgeSimpleCommand(node: Command, start: World, line: Line): Out
     // Whether a value given to one command outlasts it depends on the shell's mode.
     world = words.length > 0 ? withVariable(world, name, SOMETHING) : assign(name, value, world, line);
   }
-  line.files.command++;
+  line.files.links.nextCommand();
   const input = judgeRedirects(node.redirects, world, line);
   const callee = world.functions.get(words[0]?.text ?? "");
   const outcome = callee
     ? callFunction(callee, words.slice(1), world, line)
-    : judgeCommand(words, world, line, { input, builtin: runBuiltin });
+    : judgeCommand(words, world, line, { input, inShell: true });
   // A command whose redirect fails does not run.
   return node.redirects.length > 0 ? merge([outcome, { ok: [], failed: [start] }]) : outcome;
 }
@@ -37,7 +36,7 @@ function declared(assignment: Assignment, world: World, line: Line): Field {
 }
 
 function callFunction(callee: ShellFunction, words: readonly Field[], caller: World, line: Line): Outcome {
-  const counted = words.every(({ many, glob }) => !many && glob === undefined);
+  const counted = words.every(isSingle);
   const ended = line.grammar.call(
     callee,
     { ...caller, parameters: counted ? words : undefined, inFunction: true },

@@ -1,0 +1,90 @@
+import { type Entry, wrappedBy } from "../entries.ts";
+import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
+import { type Line, WHY } from "../line.ts";
+import { asAssignment, judgeExport } from "../syntax/assignments.ts";
+import { either, newShell, type Outcome, type World } from "../world.ts";
+import { judgeByLists } from "./allowance.ts";
+import { runBuiltin } from "./builtins.ts";
+import { Call, type Use } from "./call.ts";
+import { judgeUses } from "./uses.ts";
+
+export interface Launch {
+  /** It runs in the shell itself, and so may be a builtin that changes the shell's state. */
+  readonly inShell: boolean;
+  /** Standard input, if the line spells it out. */
+  readonly input?: Field | undefined;
+  /** What the wrapper's entries go on to name, as `npx tsc` names `tsc`. */
+  readonly lent?: readonly Entry[];
+}
+
+/** Syntax that `sh` reads in another way than Bash, if it is Dash. */
+const BASH_ONLY =
+  /\$['"]|&>|\[\[|(?<!\$)\(\(|\w\+=|(^|[;&|({\n]) ?(function|source|pushd|popd|declare|typeset|select)\s/;
+
+/** Judges one command, and each that it runs in turn. */
+export function judgeCommand(words: readonly Field[], world: World, line: Line, launch: Launch): Outcome {
+  if (words.length === 0) return either([world]);
+  line.steps.spend(words.length / 8);
+  const call = new Call(words);
+  const entries = judgeByLists(call, world, line, launch.lent);
+  const cwd = judgeUses(call, world.cwd, entries, line);
+  const inShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
+  const inner = inShell ? world : newShell(cwd);
+  if (call.program.touches !== "none") line.files.changed = true;
+  const [outcome] = call.uses.flatMap((use) => {
+    if (use.role === "line" || use.role === "joined") return judgeSource(use, call, inner, line);
+    if (use.role !== "command") return [];
+    const next = { inShell, input: launch.input, lent: entries.flatMap(wrappedBy) };
+    return line.within(undefined, () => judgeCommand(wrapped(use, call, inner, line), inner, line, next));
+  });
+  if (!outcome) judgeWithoutProgram(call, inner, line, launch.input);
+  if (/^(echo|printf|cat)$/.test(call.name)) line.printed = launch.input?.text ?? printedBy(call);
+  return (inShell ? outcome : launch.inShell && runBuiltin(call, world, line)) || either([world]);
+}
+
+const printedBy = ({ operands }: Call) => operands.map(({ field }) => field.text.replaceAll("\\n", "\n")).join(" ");
+
+/** The words of the command that a wrapper runs. */
+function wrapped({ field, rest = [] }: Use, call: Call, world: World, line: Line): Field[] {
+  const words = [field, ...rest];
+  if (call.program.feeds) return fed(words, call, line);
+  if (!call.program.assigns) return words;
+  const start = words.findIndex((word) => !asAssignment(word));
+  const command = start < 0 ? [{ text: "printenv" }] : words.slice(start);
+  for (const word of start < 0 ? words : words.slice(0, start)) {
+    const [name, value] = asAssignment(word) ?? [];
+    if (name && value) judgeExport(name, value, world, line, command);
+  }
+  return command;
+}
+
+/** `find` puts its names in the place of `{}`. The others may also add them at the end. */
+function fed(words: readonly Field[], call: Call, line: Line): Field[] {
+  const given = call.flags.findLast(({ name }) => name === "-I" || name === "-i")?.value ?? { text: "{}" };
+  if (exact(given) === undefined) line.refuse(WHY.unknown);
+  const holder = call.name.startsWith("fd") ? "{" : given.text;
+  const filled = words.map((word) => ({ ...word, text: word.text.replaceAll(holder, UNKNOWN) }));
+  return call.name === "find" ? filled : [...filled, ANYTHING];
+}
+
+function judgeSource({ role, field, rest = [] }: Use, call: Call, world: World, line: Line): Outcome {
+  const words = role === "joined" ? [field, ...rest] : [field];
+  const source = words.map(({ text }) => text).join(" ");
+  if (words.some((word) => exact(word) === undefined)) line.refuse(WHY.unknown);
+  if (call.name !== "bash" && call.name !== "eval" && BASH_ONLY.test(source.replace(/[ \t]+/g, " ")))
+    line.refuse(WHY.syntax);
+  const counted = role === "line" && rest.every(isSingle);
+  return line.grammar.text(source, counted ? { ...world, parameters: rest.slice(1) } : world, line);
+}
+
+/** With nothing to run, `env` prints the environment, and an interpreter runs its input. */
+function judgeWithoutProgram(call: Call, world: World, line: Line, input: Field | undefined): void {
+  if (call.name === "env") judgeCommand([{ text: "printenv" }], world, line, { inShell: false });
+  const hasProgram = call.uses.some(({ role, isOperand }) => isOperand && role === "program");
+  if (!call.program.input || hasProgram || call.program.operands?.[0] === "maybe" || call.has("--version")) return;
+  const text = input?.text ?? line.printed;
+  line.printed = "";
+  // A command could take some of the later lines as its own input, and so change how the rest is read.
+  if (call.program.input === "code" || !input || text.trim().includes("\n")) line.refuse(WHY.unknown);
+  if (call.program.input === "line") judgeSource({ role: "joined", field: { text } }, call, world, line);
+}

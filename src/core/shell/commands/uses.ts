@@ -1,0 +1,117 @@
+import type { Miss } from "../../scopes/scope.ts";
+import type { Entry } from "../entries.ts";
+import { exact, type Field } from "../field.ts";
+import { type Cwd, type Files, firstOf, NETWORK, UNKNOWN_FILE } from "../files/files.ts";
+import { foldersAt, judgeContents, judgeDestination, judgeTree } from "../files/folders.ts";
+import type { Sweep } from "../files/sweep.ts";
+import { LIMITS } from "../limits.ts";
+import { type Line, WHY } from "../line.ts";
+import { isPattern } from "../patterns.ts";
+import type { Role } from "../programs/program.ts";
+import { isHarmlessOption } from "../variables.ts";
+import type { Call, Use } from "./call.ts";
+import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
+
+const IS_PLAIN = {
+  sed: isPlainSed,
+  awk: isPlainAwk,
+  jq: isPlainJq,
+  option: isHarmlessOption,
+  suffix: (text: string) => /^(\.(bak|backup|orig|old|tmp)|[~eE])$/.test(text),
+};
+
+/** Judges each word of a command by its role, except those that it runs. Gives the folder that it works in. */
+export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], line: Line): Cwd {
+  const { files } = line;
+  files.links.nextCommand();
+  const passed = [start];
+  for (const field of fieldsAs(call, "folder")) {
+    const from = passed.at(-1);
+    const miss = exact(field) === undefined ? UNKNOWN_FILE : files.path(field.text, from);
+    line.report(miss);
+    if (!miss) passed.push(foldersAt(field.text, from, files).at(-1));
+  }
+  const cwd = passed.at(-1);
+  // `git -C` moves before all else. `tar -C` moves only for some of its words.
+  for (const folder of call.subcommands > 0 ? [cwd] : passed) {
+    for (const use of call.uses) line.report(judgeUse(use, call, folder, files));
+    if (call.program.makes) line.report(judgePlacing(call, folder, files));
+  }
+  line.report(judgeUnnamed(call, cwd, files));
+  const namesSetting = entries.some((entry) => entry.call().operands.length > call.subcommands);
+  if (fieldsAs(call, "setting").length > 0 && !namesSetting) line.refuse(WHY.guarded);
+  return cwd;
+}
+
+function fieldsAs(call: Call, ...roles: Role[]): Field[] {
+  return call.uses.filter(({ role }) => roles.includes(role)).map(({ field }) => field);
+}
+
+function sweepOf(call: Call, role: Role): Sweep {
+  const { follows, skipsHidden } = call.program;
+  if (role === "target") return { destroys: true, follows };
+  return { follows, skipsHidden, includes: fieldsAs(call, "include"), excludes: fieldsAs(call, "exclude") };
+}
+
+function judgeUse({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  const text = exact(field);
+  switch (role) {
+    case "maybe":
+    case "revision":
+      return files.maybe(field, cwd);
+    case "include":
+      return field.text.startsWith("!") ? undefined : files.maybe(field, cwd);
+    case "file":
+    case "destination":
+      return text === "-" ? undefined : files.file(field, cwd);
+    case "archive":
+      if (field.text.includes(":")) return NETWORK;
+      return text === "-"
+        ? undefined
+        : files.each(
+            field,
+            cwd,
+            (path) => files.file({ text: path }, cwd) ?? files.file({ text: path.replace(/(?<=[^/])\.\w+$/, "") }, cwd),
+          );
+    case "tree":
+      return judgeTree(field, cwd, sweepOf(call, role), files);
+    case "target": {
+      // Git and rimraf expand wildcards that the shell left alone, and Git reads a leading colon as a way to name more.
+      if (field.text.startsWith(":")) return UNKNOWN_FILE;
+      const readings = text !== undefined && isPattern(text) ? [field, { text, glob: text }] : [field];
+      return firstOf(readings, (reading) => judgeTree(reading, cwd, sweepOf(call, role), files));
+    }
+    case "program":
+      return text === undefined || /^([-+]|\/dev\/|data:)/.test(text) ? UNKNOWN_FILE : files.file(field, cwd);
+    case "sed":
+    case "awk":
+    case "jq":
+    case "option":
+    case "suffix":
+      return text !== undefined && text.length <= LIMITS.text && IS_PLAIN[role](text) ? undefined : { why: WHY.script };
+    default: {
+      // Whatever the word is for, its glob lists a folder, and may become several words.
+      const matters = call.program.touches !== "none" || field.text.includes("/");
+      return field.glob !== undefined && matters ? files.file(field, cwd) : undefined;
+    }
+  }
+}
+
+function judgePlacing(call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  const links = call.program.makes === "link";
+  const replaces = call.has(links ? "-T -n -h --no-dereference" : "-T");
+  const [destination, ...more] = fieldsAs(call, "destination");
+  return more.length > 0
+    ? UNKNOWN_FILE
+    : judgeDestination(destination, fieldsAs(call, "tree", "target"), cwd, { links, replaces }, files);
+}
+
+/** Judges the folder that a program works on without naming it. */
+function judgeUnnamed(call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  const { touches, operands = [] } = call.program;
+  if (touches === undefined) return files.here(cwd);
+  if (touches !== "here" || call.uses.some(({ role, isOperand }) => isOperand && role !== "text")) return undefined;
+  const role = operands.at(-1) ?? "file";
+  const sweeps = role !== "file" && files.place !== undefined && cwd !== undefined;
+  return files.here(cwd) ?? (sweeps ? judgeContents(cwd, cwd, sweepOf(call, role), files) : undefined);
+}

@@ -1,0 +1,139 @@
+import type { Disk } from "../../disk.ts";
+import type { Miss, ScopeContext } from "../../scopes/scope.ts";
+import { type Field, hasUnknown, NUMBER } from "../field.ts";
+import type { Steps } from "../limits.ts";
+import { isPattern, witness } from "../patterns.ts";
+import { imagined, onDisk } from "./globs.ts";
+import { NewLinks } from "./new-links.ts";
+import type { Place } from "./place.ts";
+import { DEVICE, looksLikePath, possiblePaths, SOCKET } from "./possible-paths.ts";
+
+export type Cwd = string | undefined;
+
+export const NO_FILES: Miss = { why: "names a file, and this scope has no paths" };
+export const UNKNOWN_FILE: Miss = { why: "names a file that cannot be known before it runs" };
+export const NETWORK: Miss = { why: "opens a network connection" };
+
+/** Judges the files that one line names. */
+export class Files {
+  /** Set once the line may have changed the disk, which then no longer shows what a later command will meet. */
+  changed = false;
+  readonly links = new NewLinks();
+  /** Absent if the paths are on another machine. */
+  readonly disk: Disk | undefined;
+
+  constructor(
+    readonly place: Place | undefined,
+    readonly context: ScopeContext,
+    readonly steps: Steps,
+  ) {
+    this.disk = place?.seesDisk ? context.disk : undefined;
+  }
+
+  path(path: string, cwd: Cwd, bounds = this.place?.bounds): Miss | undefined {
+    if (SOCKET.test(path)) return NETWORK;
+    if (!bounds) return NO_FILES;
+    this.steps.spend(1 + path.length / 64);
+    this.links.notePath(path);
+    return worded("names a file that", bounds.check(path, cwd, this.context));
+  }
+
+  file(field: Field, cwd: Cwd): Miss | undefined {
+    if (DEVICE.test(field.text) || field.text === "") return undefined;
+    return this.each(field, cwd, (path) => this.path(path, cwd));
+  }
+
+  /** A word that need not be a file. Wildcards that the shell leaves alone may be expanded by the program. */
+  maybe(field: Field, cwd: Cwd): Miss | undefined {
+    if (field.text === NUMBER) return undefined;
+    if (hasUnknown(field.text)) return UNKNOWN_FILE;
+    const anyWordCounts = this.place !== undefined && cwd !== undefined;
+    const paths = possiblePaths(field.text)
+      .filter((path) => !DEVICE.test(path) && (anyWordCounts || looksLikePath(path)))
+      .flatMap((path) => (isPattern(path) ? this.#aimedAt(path) : path));
+    const expanded = field.glob === undefined ? undefined : this.file(field, cwd);
+    return expanded ?? firstOf(paths, (path) => this.path(path, cwd));
+  }
+
+  /** A program that is named by its path. It may be a link to an installed one, as in a Python environment. */
+  program(path: string, cwd: Cwd): Miss | undefined {
+    return this.path(path.slice(0, path.lastIndexOf("/")), cwd) ?? this.path(path, cwd, this.place?.byName());
+  }
+
+  /** The folder that a program works in. */
+  here(cwd: Cwd): Miss | undefined {
+    return cwd === undefined
+      ? undefined
+      : worded("runs in a folder that", this.place?.bounds.check(cwd, cwd, this.context));
+  }
+
+  /** Tries each path that a field may stand for. */
+  each({ text, glob }: Field, cwd: Cwd, test: (path: string) => Miss | undefined): Miss | undefined {
+    if (hasUnknown(text)) return UNKNOWN_FILE;
+    if (glob === undefined) return test(text);
+    this.links.noteGlob();
+    // Nothing is listed before the glob is known to start in scope.
+    const miss = firstOf(
+      this.#imagined(glob, () => []),
+      (path) => this.path(path, cwd),
+    );
+    if (miss) return miss;
+    const found = this.#seen(glob, cwd);
+    if (found) return firstOf(found.length > 0 ? found : this.#aimedAt(glob), test);
+    const excepted = this.#exceptedNames();
+    // No name can be made up for a bracket.
+    const unnamed = excepted.filter((name) => name.includes("["));
+    if (glob.split("/").some((part) => isPattern(part) && unnamed.some((name) => witness(part, name))))
+      return UNKNOWN_FILE;
+    const wanted = [...excepted, ...this.context.ownFiles.flatMap((file) => file.split("/"))];
+    return firstOf(
+      this.#imagined(glob, () => wanted),
+      test,
+    );
+  }
+
+  /** Whether a glob could find a file whose name a program would read as a flag: any on the disk, or one of these. */
+  mayBeFlag(glob: string, cwd: Cwd, flags: readonly string[]): boolean {
+    if (!/^[*?[]/.test(glob)) return false;
+    const found = this.#seen(glob, cwd);
+    if (found?.some((path) => /^[-+]/.test(path))) return true;
+    return (!found || this.changed) && flags.some((flag) => witness(glob, flag) !== undefined);
+  }
+
+  /** The values that a word may give to a `for` loop. */
+  namesFor(field: Field, cwd: Cwd): Field[] {
+    if (field.glob === undefined || this.changed || this.file(field, cwd)) return [field];
+    const found = this.#seen(field.glob, cwd) ?? [];
+    return found.length > 0 ? found.map((text) => ({ text })) : [field];
+  }
+
+  #seen(glob: string, cwd: Cwd): string[] | undefined {
+    return this.disk && cwd !== undefined ? onDisk(glob, cwd, this.disk, this.steps) : undefined;
+  }
+
+  #exceptedNames(): string[] {
+    return this.place?.excepted().flat() ?? [];
+  }
+
+  /** What a glob would find if the excepted names that start as it does were there: `.env` for `.en*`. */
+  #aimedAt(glob: string): string[] {
+    const plain = this.#exceptedNames().filter((name) => !/^[*?]/.test(name));
+    return this.#imagined(glob, (part) => plain.filter((name) => name[0] === part.replace(/^\\/, "")[0]));
+  }
+
+  #imagined(glob: string, wanted: (part: string) => readonly string[]): string[] {
+    return imagined(glob, wanted, this.steps);
+  }
+}
+
+export function worded(start: string, miss: Miss | undefined): Miss | undefined {
+  return miss && { ...miss, why: `${start} ${miss.why}` };
+}
+
+export function firstOf<Item>(items: Iterable<Item>, test: (item: Item) => Miss | undefined): Miss | undefined {
+  for (const item of items) {
+    const miss = test(item);
+    if (miss) return miss;
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import { below, fullPath, isAbsolute, tidy } from "../../scopes/path-text.ts";
+import { resolveLinks } from "../../scopes/resolve-links.ts";
+import type { Miss } from "../../scopes/scope.ts";
+import type { Field } from "../field.ts";
+import { type Cwd, type Files, firstOf, NO_FILES, UNKNOWN_FILE, worded } from "./files.ts";
+import { contentsOf, type Found, type Sweep } from "./sweep.ts";
+
+const HOLDS_OWN: Miss = { why: "removes or replaces a folder that holds Remit's own files" };
+
+/** How a program puts its operands in their new place. */
+export interface Placing {
+  readonly links: boolean;
+  /** The destination is replaced even if it is a folder. */
+  readonly replaces: boolean;
+}
+
+/** Judges a file, or a folder with all that it holds. */
+export function judgeTree(field: Field, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
+  if (!sweep.destroys && /^(-|\/dev\/(null|fd\/63))$/.test(field.text)) return undefined;
+  return files.each(field, cwd, (path) => files.path(path, cwd) ?? judgeContents(path, cwd, sweep, files));
+}
+
+export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
+  const { place, disk } = files;
+  if (!place) return NO_FILES;
+  if (sweep.destroys && holdsOwnFile(path, cwd, files)) return HOLDS_OWN;
+  const folder = fullPath(path, cwd ?? "");
+  // Remit's own files hold no secrets, so a search may pass over them.
+  const context = { disk: files.context.disk, ownFiles: [] };
+  const contents = disk ? contentsOf(resolveLinks(disk, folder), sweep, disk) : namedUnder(folder, place.excepted());
+  const miss = firstOf(contents, ({ path: inner, isLink }) => {
+    files.steps.spend(1);
+    if (isLink && !sweep.follows) return undefined;
+    // Only what fails the quick test by name needs its links resolved.
+    const suspect = isLink || place.byName().check(inner, cwd, context);
+    return suspect ? place.bounds.check(inner, cwd, context) : undefined;
+  });
+  return worded("goes through a folder that holds a file that", miss);
+}
+
+/** What a folder that cannot be seen would hold, if it is one that an `except` glob starts with. */
+function namedUnder(folder: string, globs: readonly (readonly string[])[]): Found[] {
+  const endings = globs.flatMap((names) => names.slice(1).map((_, at) => names.slice(at + 1).join("/")));
+  return endings.map((ending) => ({ path: `${folder}/${ending}`, isLink: false }));
+}
+
+/** Judges where `sources` are copied, moved or linked to. It is replaced, unless it is a folder, which gets them. */
+export function judgeDestination(
+  destination: Field | undefined,
+  sources: readonly Field[],
+  cwd: Cwd,
+  placing: Placing,
+  files: Files,
+): Miss | undefined {
+  // Which match of a glob comes last is not known.
+  if ((destination ?? sources.at(-1))?.glob !== undefined) return UNKNOWN_FILE;
+  const path = destination?.text ?? ".";
+  if (path === "/dev/null") return undefined;
+  const judgeSource = (source: string) => {
+    const intoFolder = !placing.replaces && isFolder(path, cwd, files);
+    const copy = `${path}/${lastName(source)}`;
+    if (placing.links || holdsLink(source, cwd, files)) files.links.noteLink(lastName(intoFolder ? source : path));
+    // A link's target starts at the link's own folder.
+    const starts = placing.links && !isAbsolute(source) ? [path, ...(intoFolder ? [] : [`${path}/..`])] : [];
+    const miss = firstOf([copy, ...starts.map((start) => `${start}/${source}`)], (each) => files.path(each, cwd));
+    // On BSD, `cp -R from/ to` copies what `from` holds.
+    const replaced = intoFolder && !source.endsWith("/") ? copy : path;
+    return miss ?? (holdsOwnFile(replaced, cwd, files) ? HOLDS_OWN : undefined);
+  };
+  return files.file({ text: path }, cwd) ?? firstOf(sources, (source) => files.each(source, cwd, judgeSource));
+}
+
+/** Where `cd` may lead: it drops `..` by name, but follows links first under `-P` or if that fails. */
+export function foldersAt(path: string, cwd: Cwd, { disk }: Files): string[] {
+  const full = fullPath(path, cwd ?? "");
+  return [...new Set([tidy(full), disk ? resolveLinks(disk, full) : tidy(full)])];
+}
+
+/** Whether `cd` is sure to succeed. */
+export function canEnter(path: string, cwd: Cwd, files: Files): boolean {
+  try {
+    // This throws if the folder may not be entered.
+    files.disk?.inspect(`${tidy(fullPath(path, cwd ?? ""))}/x`);
+    return !path.includes("..") && isSeenFolder(path, cwd, files);
+  } catch {
+    return false;
+  }
+}
+
+function isSeenFolder(path: string, cwd: Cwd, { disk, changed }: Files): boolean {
+  return !changed && disk?.inspect(resolveLinks(disk, fullPath(path, cwd ?? "")))?.kind === "folder";
+}
+
+function isFolder(path: string, cwd: Cwd, files: Files): boolean {
+  const holdsCwd = cwd !== undefined && below(tidy(fullPath(path, cwd)), tidy(cwd)) !== undefined;
+  return holdsCwd || isSeenFolder(path, cwd, files);
+}
+
+function holdsOwnFile(path: string, cwd: Cwd, { place, context }: Files): boolean {
+  return place?.bounds.holdsOwnFile(path, cwd, context) ?? true;
+}
+
+/** A link that is moved or copied leads somewhere else. */
+function holdsLink(path: string, cwd: Cwd, { disk, steps }: Files): boolean {
+  if (!disk) return false;
+  const full = tidy(fullPath(path, cwd ?? ""));
+  const contents = [...contentsOf(full, {}, disk)];
+  steps.spend(contents.length);
+  return disk.inspect(full)?.kind === "link" || contents.some(({ isLink }) => isLink);
+}
+
+function lastName(path: string): string {
+  return path.split("/").findLast((name) => name !== "") ?? "";
+}
