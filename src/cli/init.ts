@@ -14,6 +14,7 @@ const PRESETS = {
 
 interface Options extends SharedOptions {
   readonly preset: keyof typeof PRESETS;
+  readonly from?: string;
   readonly json?: boolean;
 }
 
@@ -21,13 +22,24 @@ export function define(command: Command): void {
   command
     .description("write a policy to start from, with cases")
     .addOption(new Option("--preset <name>", "which policy").choices(Object.keys(PRESETS)).default("starter"))
+    .addOption(
+      new Option("--from <file>", "take the servers of an MCP client's configuration as sources").conflicts("preset"),
+    )
     .option("--json", "list the written files as JSON")
-    .addHelpText("after", examples("remit init", "remit init --policy agents/support/policy.json"))
-    .action(async (options: Options) => writePreset((await PRESETS[options.preset]()).preset, options));
+    .addHelpText(
+      "after",
+      examples("remit init", "remit init --from .mcp.json", "remit init --policy agents/support/policy.json"),
+    )
+    .action(async (options: Options) => writePreset(await chosenPreset(options), options));
+}
+
+async function chosenPreset(options: Options): Promise<Preset> {
+  if (options.from === undefined) return (await PRESETS[options.preset]()).preset;
+  return (await import("./init-from.ts")).presetFrom(options.from, policyFile(options));
 }
 
 /** Writes all of the files or none, and overwrites nothing. */
-function writePreset({ policy, files, next }: Preset, options: Options): void {
+function writePreset({ policy, files, next, details }: Preset, options: Options): void {
   const file = policyFile(options);
   const beside = (name: string) => join(dirname(file), name);
   const exists = (path: string) => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
@@ -44,7 +56,7 @@ function writePreset({ policy, files, next }: Preset, options: Options): void {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: "wx" });
   }
-  if (options.json) printJson({ written: [...texts.keys()] });
+  if (options.json) printJson({ written: [...texts.keys()], ...details });
   else
     print(
       [

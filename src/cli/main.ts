@@ -18,6 +18,7 @@ const COMMANDS: Record<string, CommandFile> = {
   approve: () => import("./approve.ts"),
   reject: () => import("./reject.ts"),
   sync: () => import("./sync.ts"),
+  mcp: () => import("./mcp.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),
 };

@@ -67,8 +67,8 @@ export function limited(response: Response, limit: number, failed?: (error: Erro
 export async function toReply(response: Response): Promise<Reply> {
   const status = `HTTP ${response.status} ${response.statusText}`.trim();
   const bytes = await limited(response, REPLY_LIMIT).arrayBuffer();
-  if (response.status === 502 || response.status === 504) throw new Error(status);
-  if (REDIRECTS.includes(response.status)) throw new Error(`${status}, a redirect that Remit does not follow`);
+  if (response.status === 502 || response.status === 504) throw new Error(`it answered HTTP ${response.status}`);
+  if (REDIRECTS.includes(response.status)) throw new Error("it answered with a redirect that Remit does not follow");
   const mimeType = response.headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
   if (response.ok && /^image\/(png|jpeg|gif|webp)$/.test(mimeType)) {
     const data = Buffer.from(bytes).toString("base64");

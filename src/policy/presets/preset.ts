@@ -4,4 +4,6 @@ export interface Preset {
   readonly files: Readonly<Record<string, string>>;
   /** Commands to try next. */
   readonly next: readonly string[];
+  /** More for the `--json` report. */
+  readonly details?: object;
 }

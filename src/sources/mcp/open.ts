@@ -1,5 +1,12 @@
 import { resolve } from "node:path";
-import { type CallToolResult, Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
+import {
+  type CallToolResult,
+  Client,
+  ProtocolError,
+  SdkError,
+  SdkHttpError,
+  type Tool,
+} from "@modelcontextprotocol/client";
 import { version } from "../../../package.json";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Definition } from "../../policy/lock.ts";
@@ -117,11 +124,13 @@ function transportFor(
   });
 }
 
-/** The body of an HTTP error is not passed on: it may be a whole page. */
+/** The SDK's messages quote what the server sent, which may be a whole page, or what `returns` must withhold. */
 function explain(error: unknown, transport: ChildTransport | RemoteTransport): unknown {
-  return (
-    transport.failure ?? (error instanceof SdkHttpError ? new Error(`it answered HTTP ${error.data.status}`) : error)
-  );
+  if (transport.failure) return transport.failure;
+  if (error instanceof SdkHttpError) return new Error(`it answered HTTP ${error.data.status}`);
+  if (error instanceof SdkError)
+    return error.cause ? explain(error.cause, transport) : new Error(`MCP failed with ${error.code}`);
+  return error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name) ? new Error("its answer is not MCP") : error;
 }
 
 function define({ title, description, inputSchema, outputSchema, annotations }: Tool): Definition {

@@ -15,16 +15,20 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
   if (!EXTERNAL_REFERENCE.test(text)) return document;
 
   const { bundle } = await import("@apidevtools/json-schema-ref-parser");
-  const sibling = {
-    order: 1,
-    canRead: true,
-    read({ url }: { url: string }) {
-      const target = new URL(url, location);
-      if (target.origin !== location.origin) throw new Error(`a $ref leads to another host: ${quote(url)}`);
-      return read(target);
-    },
+  let failure: unknown;
+  async function readSibling(url: string): Promise<string> {
+    const target = new URL(url, location);
+    if (target.origin !== location.origin) throw new Error(`a $ref leads to another host: ${quote(url)}`);
+    return read(target);
+  }
+  // The library's own error leaves out why a file could not be read.
+  const remember = (error: unknown) => {
+    failure = error;
+    throw error;
   };
-  return bundle<JsonObject>(location.href, document, { resolve: { file: false, http: false, sibling } });
+  const sibling = { order: 1, canRead: true, read: ({ url }: { url: string }) => readSibling(url).catch(remember) };
+  const options = { resolve: { file: false, http: false, sibling } };
+  return bundle<JsonObject>(location.href, document, options).catch((error) => Promise.reject(failure ?? error));
 }
 
 async function parse(text: string): Promise<unknown> {

@@ -1,0 +1,84 @@
+import type { Server } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { type Command, InvalidArgumentError } from "commander";
+import { randomHex } from "../core/crypto.ts";
+import { DURATION, parseDuration } from "../core/duration.ts";
+import type { Caller } from "../core/request.ts";
+import { UserError } from "../core/user-error.ts";
+import { Gate } from "../gate/gate.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { defaultStatePath, openStore } from "../store/open.ts";
+import { Gateway } from "../surfaces/mcp/gateway.ts";
+import { StrictStdio } from "../surfaces/mcp/stdio.ts";
+import { MAX_LINE_BYTES } from "../wire/limits.ts";
+import { invalidRequest } from "../wire/request.ts";
+import { callerOption, examples, namedState, parseCount, policyFile, type SharedOptions } from "./options.ts";
+import { storeErrorReporter } from "./store-errors.ts";
+
+interface Options extends SharedOptions {
+  readonly caller?: Caller;
+  readonly run?: string;
+  readonly wait?: number;
+  readonly audit?: string;
+  readonly maxLine: number;
+}
+
+export function define(command: Command): void {
+  command
+    .description("serve the policy's sources as one MCP server on standard input and output")
+    .addOption(callerOption("whom the client acts for (default: a caller with no identity)"))
+    .option("--run <name>", "continue this run, and leave it open (default: a new run, which ends with the process)")
+    .option("--wait <duration>", "how long a call waits for approvers (default: 50s)", parseWait)
+    .option("--audit <file>", "append the hash-chained log to this file")
+    .option("--max-line <bytes>", "refuse longer messages", parseCount, MAX_LINE_BYTES)
+    .addHelpText("after", examples(`remit mcp --policy /srv/agent/policy.json --caller '{"id":"ana"}'`))
+    .action(serve);
+}
+
+function parseWait(text: string): number {
+  if (text !== "0" && !DURATION.test(text)) throw new InvalidArgumentError('It must be a duration, such as "30s".');
+  return parseDuration(text);
+}
+
+async function serve(options: Options): Promise<void> {
+  const loaded = loadPolicy(policyFile(options));
+  if (loaded.links.sources.size === 0) {
+    throw new UserError(
+      `${loaded.file} has no "sources" to serve. Add one, or run \`remit init --from CLIENT_CONFIG\`.`,
+    );
+  }
+  const { caller = {}, run = `mcp-${randomHex(8)}`, wait, maxLine } = options;
+  const store = await openStore(namedState(options) ?? defaultStatePath(), { auditFile: options.audit });
+  const gate = new Gate(loaded.policy, store, { onStoreError: storeErrorReporter() });
+  let server: Server | undefined;
+  const gateway = new Gateway(gate, loaded, {
+    wait,
+    warn: logLine,
+    listChanged: () => server?.sendToolListChanged().catch(() => {}),
+  });
+  const transport = new StrictStdio({
+    input: process.stdin,
+    output: process.stdout,
+    maxLine,
+    refused: (problem, id) => gate.answer(invalidRequest(problem, id, caller)),
+    ended: () => gateway.stopWaiting(),
+  });
+  const makeServer = () => {
+    server = gateway.server(caller, run);
+    return server;
+  };
+  serveStdio(makeServer, { transport });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => transport.close());
+  process.stderr.on("error", () => {});
+
+  await transport.closed;
+  await gateway.close();
+  // A client that only probes starts a process too, and that is no run.
+  if (options.run === undefined && gateway.hasCalls) await gate.answer({ op: "end", id: null, caller, run });
+  await gate.close();
+}
+
+/** Not every client reads standard error, and a full pipe must not stop the gateway. */
+function logLine(line: string): void {
+  if (!process.stderr.writableNeedDrain) process.stderr.write(`${line}\n`);
+}

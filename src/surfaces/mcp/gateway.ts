@@ -1,0 +1,130 @@
+import { setMaxListeners } from "node:events";
+import { dirname, resolve } from "node:path";
+import {
+  type CallToolRequest,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  Server,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { version } from "../../../package.json";
+import { absence, toolsOf } from "../../core/access.ts";
+import { type Json, member } from "../../core/json.ts";
+import type { Denied } from "../../core/reply.ts";
+import type { Caller, RequestId } from "../../core/request.ts";
+import type { Gate } from "../../gate/gate.ts";
+import { compileGrant } from "../../policy/compile.ts";
+import type { LoadedPolicy } from "../../policy/load.ts";
+import { Upstream } from "../../sources/upstream.ts";
+import { requestFromValue } from "../../wire/request.ts";
+import { Extras, type Granted } from "./extras.ts";
+import { refusalResult } from "./results.ts";
+import { type Peer, Rounds } from "./rounds.ts";
+import { type Surroundings, ToolCall } from "./tool-call.ts";
+
+/** Just under the 60 seconds after which the official clients give a request up. */
+export const DEFAULT_WAIT = 50_000;
+const DRIFTED = "Its definition at the source differs from the lock.";
+
+export interface GatewayOptions {
+  /** How long a call waits for approvers, in milliseconds. */
+  readonly wait?: number | undefined;
+  /** Tells the operator. The text is safe to print. */
+  warn(message: string): void;
+  /** A tool has become absent, or present again. */
+  listChanged?(): void;
+}
+
+/** A policy's sources behind its gate, for any number of callers and any transport. */
+export class Gateway {
+  /** Whether any client has called a tool yet. */
+  hasCalls = false;
+  readonly #around: Surroundings;
+  readonly #sources: readonly Granted[];
+  readonly #rounds = new Rounds();
+  readonly #leaving = new AbortController();
+
+  /** Nothing is started until a caller who has one of a source's tools lists or calls them. */
+  constructor(gate: Gate, { file, document, links }: LoadedPolicy, options: GatewayOptions) {
+    const { wait = DEFAULT_WAIT, warn, listChanged = () => {} } = options;
+    const targets = new Map<string, { upstream: Upstream; name: string }>();
+    this.#sources = [...links.sources.values()].map((source) => {
+      const routes = [...links.routes].filter(([, route]) => route.source === source);
+      const locked = new Map(routes.map(([, { name, definition }]) => [name, definition]));
+      const upstream = new Upstream(source, locked, { folder: dirname(resolve(file)), warn, listChanged });
+      for (const [tool, { name }] of routes) targets.set(tool, { upstream, name });
+      const grants = (document.grants ?? []).filter(({ sources }) => sources?.includes(source.name));
+      return { upstream, grants: grants.map(compileGrant) };
+    });
+    setMaxListeners(0, this.#leaving.signal);
+    this.#around = { gate, targets, wait, warn, leaving: this.#leaving.signal };
+  }
+
+  /** An MCP server for one caller and run, in either era. It is cheap enough to make for each request. */
+  server(caller: Caller, run: string | undefined): Server {
+    // Lists are not given cache hints, and the SDK's default is the one they need: private, and stale at once.
+    const server = new Server({ name: "remit", version }, { capabilities: { tools: { listChanged: true } } });
+    server.setRequestHandler("tools/list", async () => ({ tools: await this.#list(caller) }));
+    server.setRequestHandler("tools/call", ({ params }, context) => {
+      const { id, envelope } = context.mcpReq;
+      const declared = member(envelope, CLIENT_CAPABILITIES_META_KEY) as ClientCapabilities | undefined;
+      const client = declared ?? server.getClientCapabilities() ?? {};
+      const call = { caller, run, name: params.name, arguments: (params.arguments ?? {}) as Json };
+      return this.#rounds.serve(call, context, async (peer) =>
+        server.projectCallToolResult(await this.#call(id, caller, run, params, peer, client), undefined),
+      );
+    });
+    new Extras(this.#sources, caller).serveOn(server);
+    return server;
+  }
+
+  /** Calls that wait for a person end without running. Those that are running may finish. */
+  stopWaiting(): void {
+    this.#leaving.abort();
+    this.#rounds.cancelAll();
+  }
+
+  /** Ends the sources' processes and connections. The gate stays open. */
+  async close(): Promise<void> {
+    this.stopWaiting();
+    await Promise.all(this.#sources.map(({ upstream }) => upstream.close()));
+  }
+
+  async #list(caller: Caller): Promise<Tool[]> {
+    const { gate, targets } = this.#around;
+    const served = toolsOf(gate.policy, caller).filter(({ name }) => targets.has(name));
+    const drifted = await Promise.all(served.map(({ name }) => this.#hasDrifted(name, caller)));
+    return served
+      .filter((_, index) => !drifted[index])
+      .map(({ name, description, mutates, listedSchema }) => ({
+        name,
+        description,
+        inputSchema: listedSchema() as Tool["inputSchema"],
+        // Some clients skip their own prompt on this hint, so it is the policy's word and not the source's.
+        annotations: { readOnlyHint: !mutates },
+      }));
+  }
+
+  async #call(
+    id: RequestId,
+    caller: Caller,
+    run: string | undefined,
+    { name, arguments: args }: CallToolRequest["params"],
+    peer: Peer,
+    client: ClientCapabilities,
+  ) {
+    this.hasCalls = true;
+    const request = requestFromValue({ id, tool: name, arguments: args, run }, caller);
+    if (request.op !== "call") return refusalResult((await this.#around.gate.answer(request)) as Denied);
+    const absent = (await this.#hasDrifted(name, caller)) ? DRIFTED : undefined;
+    return new ToolCall(this.#around, { ...request, absent }, peer, client).result();
+  }
+
+  /** A tool that the caller lacks anyway does not make Remit touch its source. */
+  async #hasDrifted(name: string, caller: Caller): Promise<boolean> {
+    const tool = this.#around.gate.policy.tools.get(name);
+    const target = this.#around.targets.get(name);
+    if (!tool || !target || absence(tool, caller) !== undefined) return false;
+    return (await target.upstream.absentFor(caller)).has(target.name);
+  }
+}
