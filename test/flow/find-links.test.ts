@@ -58,6 +58,7 @@ test.each([
     '<a href="ht\ntp://SECRET">',
   ],
   ...['<a href="&#104;ttp&colon;SECRET">', '<a href="\\\\SECRET">', "<p style=background:url(//SECRET.net)>"],
+  ...[`<a href="${" ".repeat(200)}${KNOWN} SECRET">`, `url('${KNOWN} SECRET')`, `[1]: <${KNOWN} SECRET>`],
   ...["mailto:a@example.com?body=SECRET", "data:text/html,SECRET", "http://[::1]/SECRET", "a@example.com@SECRET.net"],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
 

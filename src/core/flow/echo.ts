@@ -1,6 +1,7 @@
 import { keyedHash } from "../crypto.ts";
 import { isList, isObject, type Json } from "../json.ts";
 import { foldName } from "../scopes/path-text.ts";
+import { plainForm } from "./words.ts";
 
 /*
  * A tool may hand back what the model gave it, whole, in part or tidied up. To tell without keeping the arguments, a
@@ -54,7 +55,7 @@ function percentDecoded(text: string): string {
 }
 
 function runsOf(text: string): string[] {
-  return foldName(text.normalize("NFKC")).match(/[\p{L}\p{N}]+/gu) ?? [];
+  return foldName(plainForm(text)).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 function stretchesOf(text: string): string[] {

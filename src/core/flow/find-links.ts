@@ -1,6 +1,6 @@
 import { once } from "../once.ts";
 import { isAddress, isTopLevelDomain, topLevelDomainList } from "./spelling.ts";
-import { hasLetterOrDigit, innerSpan } from "./words.ts";
+import { hasLetterOrDigit, innerSpan, plainForm } from "./words.ts";
 
 const linkify = once(() => {
   const { LinkifyIt } = require("linkify-it") as typeof import("linkify-it");
@@ -9,15 +9,17 @@ const linkify = once(() => {
 const entities = once(() => require("entities/decode") as typeof import("entities/decode"));
 
 /** Browsers drop tabs and line breaks from a target, and read `\` as `/`. */
-const ABSOLUTE = String.raw`(?=[\0- ]{0,99}(?:[a-z][a-z\d+.\t\r\n-]{0,99}:|[/\\][\t\r\n]{0,99}[/\\]))`;
-const ATTRIBUTE = String.raw`(?<=[\s"'/])(?:href|src|srcset|action|formaction|poster|background|data|ping)\s*=\s*`;
+const ABSOLUTE = String.raw`(?=[\0- ]*(?:[a-z][a-z\d+.\t\r\n-]*:|[/\\][\t\r\n]*[/\\]))`;
+const ATTRIBUTE = String.raw`(?<=[\s"'/])(?:href|src|srcset|action|formaction|poster|background|data|ping)\s*=`;
+const QUOTED_TARGET = `"${ABSOLUTE}([^"]*)"?|'${ABSOLUTE}([^']*)'?`;
 
-/** Where markup says exactly what a link is. Each has the target in its one group. */
+/** Where markup says exactly what a link is. The target is the one group that matches. */
 const MARKUP = new RegExp(
   [
-    `${ATTRIBUTE}(?:"${ABSOLUTE}([^"]*)"?|'${ABSOLUTE}([^']*)'?|${ABSOLUTE}([^\\s>]+))`,
-    String.raw`\]\(\s*<${ABSOLUTE}([^<>\n]*)>`,
-    String.raw`\]\(\s*${ABSOLUTE}((?:[^\s()]|\([^\s()]*\)){1,4096})(?=[\s)])`,
+    String.raw`${ATTRIBUTE}\s*(?:${QUOTED_TARGET}|(?!\s)${ABSOLUTE}([^\s>]+))`,
+    String.raw`url\(\s*(?:${QUOTED_TARGET})`,
+    String.raw`\][(:]\s*<${ABSOLUTE}([^<>\n]*)>`,
+    String.raw`\]\(\s*(?!\s)${ABSOLUTE}((?:[^\s()]|\([^\s()]*\)){1,4096})(?=[\s)])`,
     String.raw`<(?=[a-z][a-z\d+.-]{0,31}:\/\/|mailto:)([^\s<>]+)>`,
   ].join("|"),
   "gi",
@@ -69,7 +71,7 @@ function* candidates(targets: readonly string[], prose: string): Generator<strin
 /** Wider than any one client: linkify-it passes over hosts that are very long, hold `_` or follow certain marks. */
 function mayHoldLink(piece: string): boolean {
   if (!/[.:@。．｡]/.test(piece)) return false;
-  const folded = piece.normalize("NFKC").toLowerCase();
+  const folded = plainForm(piece).toLowerCase();
   if (SCHEME.test(folded) || IP_ADDRESS.test(folded)) return true;
   for (const [label] of folded.matchAll(LAST_LABEL)) if (isTopLevelDomain(label)) return true;
   return false;

@@ -13,6 +13,12 @@ export function hasLetterOrDigit(text: string): boolean {
   return SOLID.test(text);
 }
 
+/** Without hidden characters and look-alike forms. Piles of accents are cut, since sorting one takes quadratic time. */
+export function plainForm(text: string): string {
+  const shown = text.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
+  return shown.replace(/([\p{M}\uff9e\uff9f]{16})[\p{M}\uff9e\uff9f]+/gu, "$1").normalize("NFKC");
+}
+
 /** Where `text` starts and ends once the marks around it are left off. */
 export function innerSpan(text: string, opening: RegExp, closing: RegExp): [start: number, end: number] {
   let start = 0;
