@@ -32,7 +32,6 @@ function policyWith(tools) {
     approval: { by: "host" },
     tools,
     grants: [{ to: "anyone", tools: Object.keys(tools) }],
-    rules: [{ id: "leak", when: "tool.name == 'export' && 'outside' in run.labels", decision: "deny" }],
   };
   return policyFromText(JSON.stringify(document), "policy.json").policy;
 }
@@ -162,13 +161,14 @@ describe("results", () => {
   });
 
   test("a flood forgets the oldest origins, and never a label", async () => {
-    const { find, passes, send } = await conversation();
+    const { find, passes, gate } = await conversation();
     find({}, [{ email: "first@example.com" }]);
     for (const batch of ["a", "b"]) {
-      find({}, [{ email: Array.from({ length: 26_000 }, (_, index) => batch + index) }]);
+      find({}, [{ email: Array.from({ length: 30_000 }, (_, index) => batch + index) }]);
     }
-    expect([passes("contact", "first@example.com"), passes("contact", "b25999")]).toEqual([false, true]);
-    expect(send({ tool: "export" }).code).toBe("rule_denied");
+    expect([passes("contact", "first@example.com"), passes("contact", "b29999")]).toEqual([false, true]);
+    const { trace } = await gate.preview(requestFromValue({ tool: "export", run: "r1" }));
+    expect(trace.find(({ check }) => check === "run")?.saw).toMatchObject({ labels: ["outside"] });
   });
 });
 
