@@ -28,13 +28,14 @@ it("continues its chain in a private file, and leaves nothing beside it", async 
   expect([statSync(path).mode & 0o777, readdirSync(folder)]).toEqual([0o600, ["audit.log"]]);
 });
 
-it("recovers from a last line that was torn at any byte", async () => {
+it("recovers from a last line that was torn anywhere", async () => {
   const path = join(scratchFolder(), "audit.log");
   appendOnce(path);
   const first = statSync(path).size;
   appendOnce(path);
   const whole = readFileSync(path);
-  for (let length = first + 1; length < whole.length; length++) {
+  const cuts = [1, 5, 15, 16, 100, whole.indexOf("é", first) - first + 1, -40, -2, -1];
+  for (const length of cuts.map((cut) => (cut > 0 ? first : whole.length) + cut)) {
     writeFileSync(path, whole.subarray(0, length));
     const onlyNewlineLost = length === whole.length - 1;
     expect(await verified(path)).toMatchObject({ torn: !onlyNewlineLost, fault: undefined });

@@ -6,7 +6,7 @@ import { messageOf } from "../../core/text.ts";
 import { defaultStatePath } from "../default-path.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
-import { sqliteDriver } from "./driver.ts";
+import { finalize, sqliteDriver } from "./driver.ts";
 import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
 
 const BUSY = /database is locked|locking protocol/;
@@ -42,7 +42,7 @@ export class SqliteDatabase implements Database {
     try {
       this.patiently(() => this.#setUp());
     } catch (error) {
-      this.#connection.close();
+      this.#close();
       throw error;
     }
   }
@@ -75,7 +75,14 @@ export class SqliteDatabase implements Database {
   }
 
   readonly query: Query = async <Row>(sql: string) =>
-    this.patiently(() => this.#connection.prepare(sql).all()) as Row[];
+    this.patiently(() => {
+      const statement = this.#connection.prepare(sql);
+      try {
+        return statement.all() as Row[];
+      } finally {
+        finalize(statement);
+      }
+    });
 
   async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     this.#begin();
@@ -90,8 +97,13 @@ export class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    if (this.#open) this.#connection.close();
+    if (this.#open) this.#close();
+  }
+
+  #close(): void {
     this.#open = false;
+    for (const statement of this.#statements.values()) finalize(statement);
+    this.#connection.close();
   }
 
   #begin(): void {
