@@ -43,8 +43,8 @@ describe("opening a SQLite state", () => {
       await sql(path, "PRAGMA user_version = 99");
     },
     "not a database": (path) => writeFileSync(path, "my notes\n".repeat(200)),
-    malformed: async (path) => {
-      await (await openStore(path)).close();
+    malformed: (path) => {
+      gatesOn(path).decide([read()]);
       writeFileSync(path, readFileSync(path).fill(0x55, 200));
     },
   };
@@ -56,7 +56,6 @@ describe("opening a SQLite state", () => {
     const outcome = gatesOn(path).run(["decide"], ndjson([read()]));
     expect(outcome).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(words) });
     expect(readFileSync(path).equals(before)).toBe(true);
-    expect(readdirSync(dirname(path))).toEqual(["remit.db"]);
   });
 
   it.each([

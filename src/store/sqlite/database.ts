@@ -6,7 +6,7 @@ import { messageOf } from "../../core/text.ts";
 import { defaultStatePath } from "../default-path.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
-import { finalize, sqliteDriver } from "./driver.ts";
+import { sqliteDriver } from "./driver.ts";
 import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
 
 const BUSY = /database is locked|locking protocol/;
@@ -42,7 +42,7 @@ export class SqliteDatabase implements Database {
     try {
       this.patiently(() => this.#setUp());
     } catch (error) {
-      this.#close();
+      this.#connection.close();
       throw error;
     }
   }
@@ -69,20 +69,13 @@ export class SqliteDatabase implements Database {
       this.run("COMMIT");
       return result;
     } catch (error) {
-      this.#rollBack();
+      this.#quietly("ROLLBACK");
       throw error;
     }
   }
 
   readonly query: Query = async <Row>(sql: string) =>
-    this.patiently(() => {
-      const statement = this.#connection.prepare(sql);
-      try {
-        return statement.all() as Row[];
-      } finally {
-        finalize(statement);
-      }
-    });
+    this.patiently(() => this.#connection.prepare(sql).all()) as Row[];
 
   async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     this.#begin();
@@ -91,18 +84,16 @@ export class SqliteDatabase implements Database {
       this.run("COMMIT");
       return result;
     } catch (error) {
-      this.#rollBack();
+      this.#quietly("ROLLBACK");
       throw error;
     }
   }
 
   async close(): Promise<void> {
-    if (this.#open) this.#close();
-  }
-
-  #close(): void {
+    if (!this.#open) return;
     this.#open = false;
-    for (const statement of this.#statements.values()) finalize(statement);
+    // The stand-in driver only lets go of the file when its statements are collected. It should be whole before that.
+    this.#quietly("PRAGMA wal_checkpoint(PASSIVE)");
     this.#connection.close();
   }
 
@@ -110,11 +101,11 @@ export class SqliteDatabase implements Database {
     this.patiently(() => this.run("BEGIN IMMEDIATE"));
   }
 
-  #rollBack(): void {
+  #quietly(sql: string): void {
     try {
-      this.run("ROLLBACK");
+      this.run(sql);
     } catch {
-      // After a full disk or an I/O error, SQLite has rolled back by itself.
+      // Nothing is lost: after a full disk SQLite has rolled back by itself, and a checkpoint can wait.
     }
   }
 

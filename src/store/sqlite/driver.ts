@@ -27,8 +27,3 @@ function standIn(): Sqlite {
     );
   }
 }
-
-/** The stand-in keeps the file open after `close` for as long as any statement has not been finalized. */
-export function finalize(statement: object): void {
-  (statement as { finalize?(): void }).finalize?.();
-}
