@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
+import { permitSigner } from "../gate/permit.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import { servePipe } from "../surfaces/pipe.ts";
@@ -15,6 +16,7 @@ interface Options extends SharedOptions {
   readonly caller?: Caller;
   readonly maxLine: number;
   readonly audit?: string;
+  readonly signKey?: string;
 }
 
 const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Say where to keep that:
@@ -27,6 +29,7 @@ export function define(command: Command): void {
     .addOption(callerOption("fix the caller for every line"))
     .option("--max-line <bytes>", "refuse longer lines", parseCount, MAX_LINE_BYTES)
     .option("--audit <file>", "append the hash-chained log to this file")
+    .option("--sign-key <file>", "add a permit to each allow, signed with this Ed25519 key")
     .addHelpText(
       "after",
       examples(
@@ -41,8 +44,9 @@ async function run(options: Options): Promise<void> {
   const { policy } = loadPolicy(policyFile(options));
   const state = namedState(options) ?? (policy.needsState ? undefined : "memory");
   if (state === undefined) throw new UserError(NEEDS_STATE);
+  const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
-  const gate = new Gate(policy, store, { onStoreError: storeErrorReporter() });
+  const gate = new Gate(policy, store, { permits, onStoreError: storeErrorReporter() });
   try {
     // A database connection needs the event loop while the pipe is idle.
     const input = isPostgres(state) ? process.stdin : blockingInput();

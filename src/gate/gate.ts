@@ -5,12 +5,13 @@ import { randomHex } from "../core/crypto.ts";
 import { decide, decideWithoutState } from "../core/decide.ts";
 import type { Disk } from "../core/disk.ts";
 import type { Policy } from "../core/policy.ts";
-import type { Reply, ReplyTo } from "../core/reply.ts";
-import type { Request } from "../core/request.ts";
+import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
+import type { CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import type { Store, Transaction } from "../store/store.ts";
+import type { PermitSigner } from "./permit.ts";
 import { readOnly } from "./read-only.ts";
 import { realDisk } from "./real-disk.ts";
 
@@ -18,6 +19,8 @@ export interface GateOptions {
   readonly disk?: Disk | undefined;
   /** More files that no path or shell scope may reach, beside the policy's and the store's. Absolute. */
   readonly ownFiles?: readonly string[] | undefined;
+  /** Signs a permit for each `allow`. */
+  readonly permits?: PermitSigner | undefined;
   /** Hears why the store failed. The reply only says `state_unavailable`. */
   readonly onStoreError?: ((error: unknown) => void) | undefined;
   /** Hears each check of each request. A store that runs a transaction again repeats them. */
@@ -36,28 +39,34 @@ export class Gate {
   readonly #options: GateOptions;
   readonly #ownFiles: readonly string[];
   readonly #newId = idMaker();
+  #closing: Promise<void> | undefined;
 
   constructor(policy: Policy, store: Store, options: GateOptions = {}) {
     this.policy = policy;
     this.store = store;
     this.#options = options;
-    this.#ownFiles = Object.freeze([...policy.files, ...store.files, ...(options.ownFiles ?? [])]);
+    const keyFiles = options.permits ? [options.permits.file] : [];
+    this.#ownFiles = Object.freeze([...policy.files, ...store.files, ...keyFiles, ...(options.ownFiles ?? [])]);
   }
 
   /** Never throws or rejects. It gives a promise only where the store does. */
   answer<R extends Request>(request: R): ReplyTo<R> | Promise<ReplyTo<R>> {
-    return this.#transact(
+    const reply = this.#transact(
       (transaction) => this.#commit(transaction, decide, request),
       () => decideWithoutState(this.policy, request),
-    ) as ReplyTo<R> | Promise<ReplyTo<R>>;
+    );
+    const signed = this.#options.permits ? after(reply, (committed) => this.#withPermit(request, committed)) : reply;
+    return signed as ReplyTo<R> | Promise<ReplyTo<R>>;
   }
 
   /** Answers requests in order, with one commit for all. */
   answerAll(requests: readonly Request[]): Reply[] | Promise<Reply[]> {
-    return this.#transact(
+    const replies = this.#transact(
       (transaction) => requests.map((request) => this.#commit(transaction, decide, request)),
       () => requests.map((request) => decideWithoutState(this.policy, request)),
     );
+    if (!this.#options.permits) return replies;
+    return after(replies, (committed) => committed.map((reply, index) => this.#withPermit(requests[index], reply)));
   }
 
   /** What `answer` would say now, and why. Nothing is spent, opened or logged, so ids in the reply mean nothing. */
@@ -77,6 +86,17 @@ export class Gate {
     )) as Preview<R>;
   }
 
+  /** Commits only a `needs_approval`. Both looks share a transaction, so an approval that comes between is not spent. */
+  async ask(request: CallRequest | InvalidRequest): Promise<Decision> {
+    return (await this.#transact(
+      (transaction) => {
+        const reply = decide(this.#step(readOnly(transaction), false, undefined), request);
+        return "approval" in reply ? this.#commit(transaction, decide, request) : reply;
+      },
+      () => decideWithoutState(this.policy, request),
+    )) as Decision;
+  }
+
   /** Stores an approver's token for a pending action. Rejects if the store fails. */
   async submit(statement: Statement, token: string): Promise<Submission> {
     return this.store.transact((transaction) =>
@@ -92,11 +112,18 @@ export class Gate {
   }
 
   close(): Promise<void> {
-    return this.store.close();
+    this.#closing ??= this.store.close();
+    return this.#closing;
+  }
+
+  #withPermit(request: Request | undefined, reply: Reply): Reply {
+    if (request?.op !== "call" || !("arguments" in reply)) return reply;
+    return { ...reply, permit: this.#options.permits?.sign(request, reply, this.policy.digest()) };
   }
 
   #transact<T>(work: (transaction: Transaction) => T, withoutState: () => T): T | Promise<T> {
     try {
+      if (this.#closing) throw new Error("The gate is closed.");
       const result = this.store.transact(work);
       return result instanceof Promise ? result.catch((error) => this.#failed(error, withoutState)) : result;
     } catch (error) {
@@ -131,6 +158,11 @@ export class Gate {
       newId: this.#newId,
     };
   }
+}
+
+/** `then`, for a value that is a promise only sometimes. */
+function after<T>(value: T | Promise<T>, next: (value: T) => T): T | Promise<T> {
+  return value instanceof Promise ? value.then(next) : next(value);
 }
 
 /** Ids that are short enough to type: 64 random bits for the gate, and a count. */

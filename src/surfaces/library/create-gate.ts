@@ -1,13 +1,15 @@
 import { listTools } from "../../core/listing.ts";
 import type { Policy } from "../../core/policy.ts";
+import type { Decision } from "../../core/reply.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate as InnerGate } from "../../gate/gate.ts";
+import { permitSigner } from "../../gate/permit.ts";
 import { loadPolicy, policyFromText } from "../../policy/load.ts";
 import { openStore } from "../../store/open.ts";
 import { requestFromValue } from "../../wire/request.ts";
 import { pendingAction } from "./approvals.ts";
 import { callFromValue, guard } from "./guard.ts";
-import type { Gate, GateOptions } from "./types.ts";
+import type { Gate, GateOptions, Preview } from "./types.ts";
 
 const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Tell createGate where to keep that:
   state: "remit.db"   in a SQLite file, which outlives this process and can be shared
@@ -18,8 +20,9 @@ export async function createGate(options: GateOptions): Promise<Gate> {
   const policy = policyOf(options?.policy);
   const state = options.state ?? (policy.needsState ? undefined : "memory");
   if (state === undefined) throw new UserError(NEEDS_STATE);
+  const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
-  return publicGate(new InnerGate(policy, store, { onStoreError: options.onStateError }));
+  return publicGate(new InnerGate(policy, store, { permits, onStoreError: options.onStateError }));
 }
 
 function policyOf(given: string | object | undefined): Policy {
@@ -33,12 +36,9 @@ function publicGate(gate: InnerGate): Gate {
   return {
     decide: (async (request: unknown) => gate.answer(requestFromValue(request))) as Gate["decide"],
 
-    async preview(request) {
-      const { reply } = await gate.preview(callFromValue(request));
-      if (reply.decision !== "allow") return reply;
-      const { execution: _, ...verdict } = reply;
-      return verdict;
-    },
+    preview: async (request) => withoutExecution((await gate.preview(callFromValue(request))).reply),
+
+    ask: async (request) => withoutExecution(await gate.ask(callFromValue(request))),
 
     tools(caller, format) {
       const request = requestFromValue({ op: "tools", caller, format });
@@ -57,4 +57,10 @@ function publicGate(gate: InnerGate): Gate {
 
     close: () => gate.close(),
   };
+}
+
+function withoutExecution(decision: Decision): Preview {
+  if (decision.decision !== "allow") return decision;
+  const { execution: _, ...verdict } = decision;
+  return verdict;
 }

@@ -23,6 +23,8 @@ export interface GateOptions {
   readonly state?: string | undefined;
   /** A file to which the hash-chained log is appended. */
   readonly audit?: string | undefined;
+  /** The path of an Ed25519 private key in PEM. With it, each `allow` carries a `permit`. */
+  readonly signKey?: string | undefined;
   /** Hears why a request got `state_unavailable`. */
   readonly onStateError?: ((error: unknown) => void) | undefined;
 }
@@ -76,6 +78,8 @@ export interface Gate {
   decide(request: unknown): Promise<Reply>;
   /** What `decide` would say now. It spends and records nothing, so its answer is no leave to run a tool. */
   preview(request: ToolCall): Promise<Preview>;
+  /** Like `preview`, but a call that needs approval is logged and put before its approvers. */
+  ask(request: ToolCall): Promise<Preview>;
   /** One caller's tools, as a model API takes them. Throws if the caller or the format cannot be read. */
   tools(caller?: Caller, format?: ToolFormat): JsonObject[];
   /** Makes the dispatcher, which runs a handler only on `allow`. The options are the defaults of each dispatch. */
