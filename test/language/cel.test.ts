@@ -44,9 +44,13 @@ describe("values", () => {
       ],
     ],
     ["matches(args.s, '(?i)^LO') && args.s.matches('^(?!x)') && args.s.matches('^[[:alpha:]]+\\\\z')", true],
-    ["'a😀b'.substring(1, 2) + string('a😀b'.indexOf('b'))", "😀2"],
-    ["now + duration('1h30m')", "2030-07-02T01:00:00Z"],
-    ["[now.getHours('Europe/Berlin'), now.getDayOfYear('-03:00'), now.getMinutes('Asia/Kolkata')]", [1, 181, 0]],
+    ["args.s.substring(1, args.n) + string(args.s.indexOf('s'))", "ot3"],
+    ["args.?missing.orValue(7) + cel.bind(twice, args.n * 2, twice + 1)", 14],
+    ["now + duration('1h30m')", "2030-07-02T01:00:00.000Z"],
+    [
+      "[now.getHours('Europe/Berlin'), now.getDayOfYear('America/Sao_Paulo'), now.getMinutes('Asia/Kolkata')]",
+      [1, 181, 0],
+    ],
     ["'untrusted' in run.labels && tool.name == 'pay'", true],
   ])("%s", (source, expected) => expect(value(source, args)).toEqual(expected));
 
@@ -64,6 +68,7 @@ describe("values", () => {
     "args.list.length",
     "args.constructor",
     "caller.tenant == 'a'",
+    "tool.name == 5",
     "has(args.s.deep)",
     "args.n && true",
     "double(args.s)",
@@ -106,14 +111,13 @@ describe("loading", () => {
     ["args.a.startswith('x')", 'Did you mean "startsWith"?', 7],
     ["args.a.includes('x')", 'Did you mean "contains"?', 7],
     ["caller.roles.contains('x')", "value in list", 0],
-    ["caller.tenant == 5", "does not work on (string, number)", 0],
     ["args.a * 2", "gives a number", 0],
     ["args.a.matches('(')", "never be evaluated", 15],
-    ["now < now + duration('1d')", "1h30m", 12],
-    ["now < timestamp('2030-02-30T00:00:00Z')", "must look like", 6],
+    ["now < now + duration('1d')", "Invalid duration", 12],
+    ["now < timestamp('next week')", "never be evaluated", 6],
     ["args.a == 9007199254740993", "too large", 10],
     ["result.ok", "outcome", 0],
-    ["args.a.all(x)", "takes a name", 6],
+    ["args.a.all(x)", "Unknown variable: x", 0],
     ["", "ends too early", 0],
   ])("%s is refused", (source, text, offset) => {
     const { problem } = compileExpression(source, "boolean");
@@ -126,6 +130,7 @@ describe("loading", () => {
     const found = compileExpression(source, "boolean").references.filter(({ path }) => path.length > 0);
     expect(found.map(({ root, path, guarded }) => [root, ...path, guarded].join())).toEqual([
       "args,a,b,true",
+      "args,a,true",
       "args,c,false",
       "caller,roles,false",
       "args,f,true",
@@ -142,7 +147,7 @@ describe("limits", () => {
     "args.list.exists(a, args.text.contains('b'))",
     "args.list.map(a, args.list)",
     "args.list.exists(a, a.missing)",
-  ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too many steps"));
+  ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too long"));
 
   test("one pass over the largest request fits", () => {
     expect(value("args.list.all(item, item * 2 >= 0) && !args.text.contains('password')", large)).toBe(true);

@@ -1,8 +1,7 @@
 import { isList, isObject, type Json, member } from "../json.ts";
 import type { Scope } from "../policy.ts";
 import type { Objection } from "../reply.ts";
-import { messageOf, shorten, visible } from "../text.ts";
-import { denies } from "./combine.ts";
+import { denies, missOf } from "./combine.ts";
 import type { Miss, ScopeContext } from "./scope.ts";
 
 const SHOWN_VALUES = 5;
@@ -16,11 +15,7 @@ export interface ScopeObjection extends Objection {
 /** Checks every value that a scope binds. */
 export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObjection | undefined {
   const misses: Miss[] = [];
-  try {
-    collectMisses(scope, context, context.args, 0, misses);
-  } catch (error) {
-    misses.unshift({ why: "could not be checked", detail: visible(shorten(messageOf(error), 200)), verdict: "deny" });
-  }
+  collectMisses(scope, context, context.args, 0, misses);
   const strictest = misses.find((miss) => denies(miss, scope.otherwise)) ?? misses[0];
   if (strictest === undefined) return undefined;
   const why = `Argument "${scope.argument}" ${strictest.why}`;
@@ -37,12 +32,14 @@ function collectMisses(scope: Scope, context: ScopeContext, value: Json | undefi
     if (!scope.optional) misses.push(MISSING);
   } else if (isList(value)) {
     for (const item of value) {
+      // A check that fails may be slow, and need not be repeated for thousands of values once the answer is deny.
+      if (misses.length > SHOWN_VALUES && misses.at(-1)?.verdict === "deny") return;
       // An optional argument may be left out, but a list that is given may have no holes.
       if (item === null) misses.push(MISSING);
       else collectMisses(scope, context, item, depth, misses);
     }
   } else if (name === undefined) {
-    const miss = scope.check(value, context, scope.otherwise);
+    const miss = missOf(scope.check, value, context, scope.otherwise);
     if (miss !== undefined) misses.push(miss);
   } else if (isObject(value)) {
     collectMisses(scope, context, member(value, name), depth + 1, misses);

@@ -1,9 +1,20 @@
-import type { Miss, ScopeCheck } from "./scope.ts";
+import type { Json } from "../json.ts";
+import { messageOf, shorten, visible } from "../text.ts";
+import type { Miss, ScopeCheck, ScopeContext } from "./scope.ts";
 
 type Otherwise = "deny" | "needs_approval";
 
 export function denies(miss: Miss, otherwise: Otherwise): boolean {
   return (miss.verdict ?? otherwise) === "deny";
+}
+
+/** A check that fails has not held, and denies unless another alternative holds. */
+export function missOf(check: ScopeCheck, value: Json, context: ScopeContext, otherwise: Otherwise): Miss | undefined {
+  try {
+    return check(value, context, otherwise);
+  } catch (error) {
+    return { why: "could not be checked", detail: visible(shorten(messageOf(error), 200)), verdict: "deny" };
+  }
 }
 
 /** Holds if every check does, and gives the strictest miss. */
@@ -22,7 +33,7 @@ export function anyOf(checks: readonly ScopeCheck[]): ScopeCheck {
   return (value, context, otherwise) => {
     const misses: Miss[] = [];
     for (const check of checks) {
-      const miss = check(value, context, otherwise);
+      const miss = missOf(check, value, context, otherwise);
       if (miss === undefined) return undefined;
       misses.push(miss);
     }

@@ -1,11 +1,11 @@
-import type { Expression } from "../../core/expression.ts";
+import type { ASTNode } from "@marcbachmann/cel-js";
+import type { Expression, Variables } from "../../core/expression.ts";
 import type { Problem } from "../problem.ts";
-import { renewAllowance } from "../regex/allowance.ts";
-import { fits } from "./overload.ts";
-import { Mistake, parse } from "./syntax.ts";
-import type { Reference } from "./term.ts";
-import { compileNode } from "./tree.ts";
-import { fail, kindOf, toJson } from "./values.ts";
+import { renewAllowance, timed } from "../regex/allowance.ts";
+import { Adapter, type Reference } from "./adapt.ts";
+import { environment, ROOTS } from "./environment.ts";
+import { Mistake, summaryOf, syntaxMistake } from "./mistake.ts";
+import { kindOf, sizeOf, toCel, toJson } from "./values.ts";
 
 export type { Reference };
 
@@ -14,28 +14,26 @@ type Compiled =
   | { readonly evaluate: Expression; readonly references: readonly Reference[] }
   | { readonly problem: Pick<Problem, "message" | "help" | "offset"> };
 
-const ROOTS = ["args", "caller", "tool", "run", "now"] as const;
-const MOST_CACHED = 10_000;
+const STATIC_TYPES: Record<Gives, RegExp> = {
+  boolean: /^(dyn|bool)$/,
+  number: /^(dyn|double)$/,
+  list: /^(dyn|list)/,
+  any: /^/,
+};
+
+/** Loops that could take more steps than this run under a timer, which is too slow to start for every request. */
+const UNTIMED_STEPS = 5_000_000;
+const MOST_CACHED = 20_000;
 const cache = new Map<string, Compiled>();
 
-function compile(source: string, gives: Gives, withResult: boolean): Compiled {
-  const wanted = gives === "boolean" ? "bool" : gives;
-  const references: Reference[] = [];
-  const roots = withResult ? [...ROOTS, "result" as const] : ROOTS;
-  renewAllowance();
-  const { kind, run } = compileNode(parse(source), { roots, locals: new Map(), references, compile: compileNode });
-  if (!fits(kind, wanted)) {
-    const help = wanted === "bool" ? "Compare it with something, as in args.amount > 500." : undefined;
-    throw new Mistake(0, `This gives a ${kind}, where a ${wanted} is needed`, help);
-  }
-  const evaluate: Expression = (variables) => {
-    renewAllowance();
-    const value = run(variables);
-    if (!fits(kindOf(value), wanted)) fail(`expected a ${wanted}, not a ${kindOf(value)}`);
-    return typeof value === "boolean" ? value : toJson(value);
-  };
-  return { evaluate, references };
-}
+const VALUES: Record<Reference["root"], (variables: Variables, defaults: object) => unknown> = {
+  args: ({ args }) => toCel(args),
+  caller: ({ caller }, defaults) => toCel({ ...defaults, ...caller }),
+  tool: ({ tool }) => ({ name: tool.name, class: tool.class }),
+  run: ({ run }) => run,
+  now: ({ now }) => new Date(now),
+  result: ({ result }) => toCel(result),
+};
 
 /** Compiles CEL. `evaluate` gives plain JSON of the type asked for, or throws. */
 export function compileExpression(source: string, gives: Gives, withResult = false): Compiled {
@@ -45,8 +43,49 @@ export function compileExpression(source: string, gives: Gives, withResult = fal
     if (cache.size < MOST_CACHED) cache.set(key, compiled);
     return compiled;
   } catch (error) {
-    if (error instanceof RangeError) return { problem: { message: "This expression nests too deeply" } };
-    if (!(error instanceof Mistake)) throw error;
-    return { problem: { message: error.message, help: error.help, offset: error.offset } };
+    const { message, help, offset } = error instanceof Mistake ? error : new Mistake(0, summaryOf(error));
+    return { problem: { message, help, offset } };
+  }
+}
+
+function compile(source: string, gives: Gives, withResult: boolean): Compiled {
+  const adapter = new Adapter(ROOTS.filter((root) => withResult || root !== "result"));
+  const program = environment().parse(adapter.source(parse(source)));
+  const { type = "", error } = program.check();
+  if (error !== undefined) throw error;
+  if (!STATIC_TYPES[gives].test(type)) {
+    const help = gives === "boolean" ? "Compare it with something, as in args.amount > 500." : undefined;
+    throw new Mistake(0, `this gives a ${type === "double" ? "number" : type}, where a ${gives} is needed`, help);
+  }
+  const { references, depth } = adapter;
+  const roots = [...new Set(references.map(({ root }) => root))];
+  // A caller that states no roles has none. But an expression that asks whether they are stated must hear the truth.
+  const isAsked = (field: string) => references.some((r) => r.guarded && r.root === "caller" && r.path[0] === field);
+  const defaults = { roles: isAsked("roles") ? undefined : [], claims: isAsked("claims") ? undefined : {} };
+
+  const run = (values: Record<string, unknown>) => {
+    const value = program(values);
+    if (gives !== "any" && kindOf(value) !== gives) throw new Error(`it gives a ${kindOf(value)}, not a ${gives}`);
+    return toJson(value);
+  };
+  const evaluate: Expression = (variables) => {
+    const values: Record<string, unknown> = {};
+    for (const root of roots) values[root] = VALUES[root](variables, defaults);
+    renewAllowance();
+    try {
+      const isQuick = depth === 0 || (sizeOf(values) + source.length / 4) ** (depth + 1) <= UNTIMED_STEPS;
+      return isQuick ? run(values) : timed(() => run(values));
+    } catch (error) {
+      throw new Error(summaryOf(error));
+    }
+  };
+  return { evaluate, references };
+}
+
+function parse(source: string): ASTNode {
+  try {
+    return environment().parse(source).ast;
+  } catch (error) {
+    throw syntaxMistake(source, error);
   }
 }

@@ -1,89 +1,49 @@
-import { type Json, type JsonObject, member, setMember } from "../../core/json.ts";
-import { spend } from "../regex/allowance.ts";
+import { isList, isObject, type Json } from "../../core/json.ts";
 
-/** CEL's types, with one `number` in place of int, uint and double, since JSON has only one. */
-export interface Values {
-  null: null;
-  bool: boolean;
-  number: number;
-  string: string;
-  list: readonly unknown[];
-  map: JsonObject;
-  timestamp: Date;
-  duration: Duration;
-  type: symbol;
-  /** Not known until the expression runs. */
-  any: unknown;
-}
-export type Kind = keyof Values;
-
-export class Duration {
-  readonly milliseconds: number;
-
-  constructor(milliseconds: number) {
-    this.milliseconds = finite(milliseconds);
-  }
-
-  valueOf(): number {
-    return this.milliseconds;
-  }
-}
-
-export function kindOf(value: unknown): Kind {
-  if (typeof value === "number") return "number";
-  if (typeof value === "string") return "string";
-  if (typeof value === "boolean") return "bool";
-  if (typeof value === "symbol") return "type";
-  if (value === null || value === undefined) return "null";
-  if (Array.isArray(value)) return "list";
-  if (value instanceof Date) return "timestamp";
-  return value instanceof Duration ? "duration" : "map";
-}
-
-export function fail(message: string): never {
-  throw new Error(message);
+export function kindOf(value: unknown): string {
+  if (value === null || typeof value !== "object") return value === null ? "null" : typeof value;
+  if (isList(value)) return "list";
+  return value instanceof Map || value.constructor === Object ? "map" : value.constructor.name.toLowerCase();
 }
 
 export function finite(value: number): number {
-  return Number.isFinite(value) ? value : fail("a result is not a finite number");
+  if (!Number.isFinite(value)) throw new Error("the result is not a finite number");
+  return value;
 }
 
-export function truth(value: unknown): boolean {
-  return typeof value === "boolean" ? value : fail(`expected true or false, not a ${kindOf(value)}`);
+/** The library tells an object's type by its `constructor`, so an object that has such a key goes in as a `Map`. */
+export function toCel(value: unknown): unknown {
+  return hasConstructorKey(value) ? withMaps(value) : value;
 }
 
-/** Pays for one pass over a string or a list. */
-export function spendOn(value: unknown): void {
-  if (typeof value === "string") spend(value.length >> 4);
-  else if (Array.isArray(value)) spend(value.length);
+function hasConstructorKey(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (isList(value)) return value.some(hasConstructorKey);
+  for (const key in value) if (key === "constructor" || hasConstructorKey(value[key as keyof object])) return true;
+  return false;
 }
 
-export function keysOf(map: JsonObject): string[] {
-  const keys = Object.keys(map).filter((key) => map[key] !== undefined);
-  spend(keys.length * 10);
-  return keys;
-}
-
-export function same(a: unknown, b: unknown): boolean {
-  spend(typeof a === "string" ? 1 + (a.length >> 6) : 1);
-  if (typeof a !== "object" || a === null) return a === b;
-  const kind = kindOf(a);
-  if (kind !== kindOf(b)) return false;
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => same(item, b[at]));
-  if (kind !== "map") return Number(a) === Number(b);
-  const keys = keysOf(a as JsonObject);
-  return keys.length === keysOf(b as JsonObject).length && keys.every((key) => same(member(a, key), member(b, key)));
+function withMaps(value: unknown): unknown {
+  if (isList(value)) return value.map(withMaps);
+  return isObject(value) ? new Map(Object.entries(value).map(([key, item]) => [key, withMaps(item)])) : value;
 }
 
 export function toJson(value: unknown): Json {
-  spend(1);
-  if (Array.isArray(value)) return value.map(toJson);
-  if (value instanceof Date) return value.toISOString().replace(".000Z", "Z");
-  if (value instanceof Duration) return `${value.milliseconds / 1000}s`;
-  if (typeof value === "symbol") return fail("a type is not a JSON value");
-  if (typeof value === "number") return finite(value);
-  if (kindOf(value) !== "map") return value as Json;
-  const copy = {};
-  for (const key of keysOf(value as JsonObject)) setMember(copy, key, toJson(member(value, key)));
-  return copy;
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "number" || typeof value === "bigint") return finite(Number(value));
+  if (isList(value)) return value.map(toJson);
+  if (value instanceof Date) return value.toISOString();
+  if (kindOf(value) !== "map") throw new Error(`a ${kindOf(value)} is not JSON`);
+  const entries = value instanceof Map ? [...value] : Object.entries(value as object);
+  return Object.fromEntries(entries.flatMap(([key, item]) => (item === undefined ? [] : [[key, toJson(item)]])));
+}
+
+/** About how many steps one pass over the value takes. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === "string") return 1 + value.length / 8;
+  if (typeof value !== "object" || value === null) return 1;
+  return (value instanceof Map ? [...value.values()] : Object.values(value)).reduce(
+    (sum, item) => sum + sizeOf(item),
+    1,
+  );
 }

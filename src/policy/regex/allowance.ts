@@ -6,7 +6,7 @@ export class LimitError extends Error {}
 const STEPS = 10_000_000;
 const UNTIMED_REGEX_STEPS = 20_000_000;
 const TIMED_MILLISECONDS = 500;
-const TOO_SLOW = "a pattern takes too long to match";
+const TOO_SLOW = "the input takes too long to check";
 
 // Checks are synchronous and never nest, so one set of counters serves them all.
 let steps = STEPS;
@@ -34,29 +34,31 @@ export function affords(worstCase: number): boolean {
 
 const timer = once(() => {
   const vm = require("node:vm") as typeof import("node:vm");
-  return { script: new vm.Script("match()"), context: vm.createContext({}) };
+  return { script: new vm.Script("work()"), context: vm.createContext({}) };
 });
 
-/** Runs a match that is sure to end soon, and takes its time out of the allowance. */
-export function clocked(match: () => boolean): boolean {
+/** Runs work that is sure to end soon, and takes its time out of the allowance. */
+export function clocked<T>(work: () => T): T {
   if (milliseconds <= 0) throw new LimitError(TOO_SLOW);
   const start = performance.now();
   try {
-    return match();
+    return work();
   } finally {
     milliseconds -= performance.now() - start;
   }
 }
 
-/** Runs a match that may be slow, and interrupts it when the check's time is used up. */
-export function timed(match: () => boolean): boolean {
+/** Runs work that may be slow, and interrupts it when the check's time is used up. */
+export function timed<T>(work: () => T): T {
   const { script, context } = timer();
-  context.match = match;
+  context.work = work;
   try {
     return clocked(() => script.runInContext(context, { timeout: Math.ceil(milliseconds) }));
   } catch (cause) {
-    throw new LimitError(TOO_SLOW, { cause });
+    const isLimit =
+      cause instanceof RangeError || (cause as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    throw isLimit ? new LimitError(TOO_SLOW, { cause }) : cause;
   } finally {
-    context.match = undefined;
+    context.work = undefined;
   }
 }

@@ -1,8 +1,7 @@
 import type { CodeKeywordDefinition, Format, ValidateFunction, Vocabulary } from "ajv";
 import type Big from "big.js";
-import { canonicalJson, isObject, type Json } from "../../core/json.ts";
+import { canonicalJson, isObject, type Json, sameJson } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
-import { same } from "../cel/values.ts";
 import { affords, spend, timed } from "../regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 import { walk } from "./keywords.ts";
@@ -26,6 +25,12 @@ function hasNoRepeats(items: readonly Json[], isRequired: boolean): boolean {
   const texts = items.map(canonicalJson);
   spend(texts.reduce((steps, text) => steps + 1 + text.length / 4, 0));
   return new Set(texts).size === items.length;
+}
+
+/** Equality that pays for the values that it has to look into. */
+function same(choice: Json, value: Json): boolean {
+  spend(typeof choice === "object" && typeof value === "object" ? 1 + JSON.stringify(value).length / 4 : 1);
+  return sameJson(choice, value);
 }
 
 function isAmong(value: Json, choices: readonly Json[]): boolean {

@@ -1,0 +1,100 @@
+import type { Environment } from "@marcbachmann/cel-js";
+import { loadBig } from "../../core/decimal.ts";
+import { once } from "../../core/once.ts";
+import { celMatcher } from "../regex/matcher.ts";
+import { finite, kindOf } from "./values.ts";
+
+export const ROOTS = ["args", "caller", "tool", "run", "now", "result"] as const;
+
+const LONGEST_COMPUTED_PATTERN = 256;
+const LIMITS = { maxDepth: 1000, maxListElements: 50_000, maxMapEntries: 25_000 };
+
+/** The matchers of the patterns that policies spell out. */
+export const literalPatterns = new Map<string, ReturnType<typeof celMatcher>>();
+
+export const environment = once((): Environment => {
+  const cel = require("@marcbachmann/cel-js") as typeof import("@marcbachmann/cel-js");
+  const made = new cel.Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true, limits: LIMITS });
+  for (const root of ROOTS) made.registerVariable(root, "dyn");
+  return made;
+});
+
+/** The functions that `adapt.ts` writes in place of operators. Registering takes time, so each waits for its first use. */
+const HELPERS = {
+  _plus: [
+    "(dyn, dyn): dyn",
+    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("plus", a, b) : natively("+", a, b)),
+  ],
+  _minus: [
+    "(dyn, dyn): dyn",
+    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("minus", a, b) : natively("-", a, b)),
+  ],
+  _times: ["(dyn, dyn): double", (a: unknown, b: unknown) => exact("times", a, b)],
+  _div: ["(dyn, dyn): double", (a: unknown, b: unknown) => exact("div", a, b)],
+  _mod: ["(dyn, dyn): double", (a: unknown, b: unknown) => exact("mod", a, b)],
+  _equal: ["(dyn, dyn): bool", equal],
+  _in: ["(dyn, dyn): bool", isIn],
+  _matches: ["(string, string): bool", matches],
+  _number: ["(dyn): double", (value: unknown) => finite(Number(value))],
+  _integer: ["(dyn): dyn", (value: unknown) => (Number.isInteger(value) ? BigInt(value as number) : value)],
+} as const;
+
+export type Helper = keyof typeof HELPERS;
+
+const registered = new Set<Helper>();
+
+export function helperCall(name: Helper, ...operands: string[]): string {
+  if (!registered.has(name)) environment().registerFunction(name + HELPERS[name][0], HELPERS[name][1]);
+  registered.add(name);
+  return `${name}(${operands.join(", ")})`;
+}
+
+const ON_INTEGERS = {
+  plus: (a: number, b: number) => a + b,
+  minus: (a: number, b: number) => a - b,
+  times: (a: number, b: number) => a * b,
+  div: (a: number, b: number) => a / b,
+  mod: (a: number, b: number) => a % b,
+};
+
+function areNumbers(a: unknown, b: unknown): boolean {
+  return typeof a === "number" && typeof b === "number";
+}
+
+/** Fractions are worked out as the decimals that the author sees, so that `19.99 * 100 == 1999`. */
+function exact(operation: keyof typeof ON_INTEGERS, a: unknown, b: unknown): number {
+  if (typeof a !== "number" || typeof b !== "number")
+    throw new Error(`cannot calculate with ${kindOf(a)} and ${kindOf(b)}`);
+  if (Number.isInteger(a) && Number.isInteger(b)) return finite(ON_INTEGERS[operation](a, b));
+  return finite(loadBig()(a)[operation](b).toNumber());
+}
+
+const nativeOperators = new Map<string, ReturnType<Environment["parse"]>>();
+
+function natively(operator: string, args: unknown, result: unknown): unknown {
+  const apply = nativeOperators.get(operator) ?? environment().parse(`args ${operator} result`);
+  nativeOperators.set(operator, apply);
+  return apply({ args, result });
+}
+
+/** A tool may read "true" as true, so a value of another type must not slip past `== true` as merely unequal. */
+function equal(a: unknown, b: unknown): unknown {
+  if (a === null || b === null) return a === b;
+  if (kindOf(a) !== kindOf(b)) throw new Error(`cannot compare ${kindOf(a)} with ${kindOf(b)}`);
+  return typeof a === "object" ? natively("==", a, b) : a === b;
+}
+
+function isIn(item: unknown, collection: unknown): unknown {
+  if (!Array.isArray(collection)) return natively("in", item, collection);
+  const kind = kindOf(item);
+  const alike = collection.filter((other) => kindOf(other) === kind);
+  if (alike.length === 0 && collection.length > 0 && item !== null) throw new Error(`the list holds no ${kind}`);
+  return alike.some((other) => equal(item, other));
+}
+
+function matches(text: string, pattern: string): boolean {
+  const literal = literalPatterns.get(pattern);
+  if (literal === undefined && pattern.length > LONGEST_COMPUTED_PATTERN)
+    throw new Error("a computed pattern is too long");
+  return (literal ?? celMatcher(pattern))(text);
+}
