@@ -61,7 +61,7 @@ function compile(source: string, gives: Gives, withResult: boolean): Compiled {
   const roots = [...new Set(references.map(({ root }) => root))];
   // A caller that states no roles has none. But an expression that asks whether they are stated must hear the truth.
   const isAsked = (field: string) => references.some((r) => r.guarded && r.root === "caller" && r.path[0] === field);
-  const defaults = { roles: isAsked("roles") ? undefined : [], claims: isAsked("claims") ? undefined : {} };
+  const defaults = { ...(!isAsked("roles") && { roles: [] }), ...(!isAsked("claims") && { claims: {} }) };
 
   const run = (values: Record<string, unknown>) => {
     const value = program(values);
