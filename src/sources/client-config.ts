@@ -147,7 +147,7 @@ function translator(server: string, project: string, environment: Map<string, st
     secrets.addCredentials(rest);
     if (secrets.redact(rest) === rest) return text;
     const scheme = /^(Bearer|Basic|Token) /i.exec(rest)?.[0] ?? "";
-    const variable = place.startsWith("env") ? key : `${server}_${name}`.toUpperCase();
+    const variable = place.startsWith("env") ? key : `${server}-${name}`.toUpperCase();
     const skipped = label + scheme && `, after ${JSON.stringify(label + scheme)}`;
     return label + scheme + refer(variable, `<copy from ${server}.${place}${skipped}>`);
   };

@@ -1,0 +1,104 @@
+import { describe, expect, test } from "vitest";
+import { schemaProblems } from "../../src/policy/schema/check.ts";
+import { hasPostgres, SQL_KINDS } from "../store/states.ts";
+import { open } from "./open.ts";
+import { shopDatabase } from "./shop-database.ts";
+
+describe.each(SQL_KINDS)("on %s", (kind) => {
+  async function shop(settings = {}, more = {}) {
+    const { url, run } = await shopDatabase(kind);
+    const source = await open({ sql: { url, ...settings }, ...more });
+    const read = async (args) => (await source.call("read_orders", args)).value;
+    return { ...source, run, read, ids: async (args) => (await read(args)).rows.map(({ id }) => id) };
+  }
+
+  test("only listed tables and columns are offered, within the row limit", async () => {
+    const { tools, read, skipped } = await shop({
+      tables: { orders: ["id", "tenant"], staff: ["nme"], nope: ["a"] },
+      limit: 2,
+    });
+    expect(Object.keys(tools)).toEqual(["read_orders"]);
+    expect(skipped).toEqual({
+      read_staff: 'there is no column "nme". Did you mean "name"?',
+      read_nope: expect.stringContaining("no table"),
+    });
+    expect(schemaProblems(tools.read_orders.schema)).toEqual([]);
+    expect(await read({ limit: 50 })).toEqual({
+      rows: [
+        { id: 1, tenant: "acme" },
+        { id: 2, tenant: "globex" },
+      ],
+      more: true,
+    });
+    expect(await read({ offset: 3 })).toEqual({ rows: [{ id: "9007199254740993", tenant: "initech" }], more: false });
+    await expect(read({ where: [{ column: "card", op: "like", value: "4%" }] })).rejects.toMatchObject({
+      wasSent: false,
+    });
+  });
+
+  test("filters narrow together, and a column may be named like an option", async () => {
+    const { ids } = await shop();
+    expect(await ids({ tenant: "acme", order_by: "total", descending: true })).toEqual([3, 1]);
+    expect(await ids({ tenant: "acme", where: [{ column: "tenant", op: "in", value: ["globex"] }] })).toEqual([]);
+    expect(
+      await ids({
+        where: [
+          { column: "total", op: ">", value: 10.5 },
+          { column: 'a"b', op: "is null" },
+        ],
+        _limit: 2,
+      }),
+    ).toEqual([2, 3]);
+    expect(await ids({ limit: 2 })).toEqual([2]);
+    expect(await ids({ id: "9007199254740993" })).toEqual(["9007199254740993"]);
+    expect(await ids({ id: "9007199254740992" })).toEqual([]);
+  });
+
+  test("a value is never SQL", async () => {
+    const { ids, read } = await shop();
+    for (const tenant of ["' or '1'='1", "acme'; drop table orders; --", "%", "$1", "?"])
+      expect(await ids({ tenant })).toEqual([]);
+    await expect(read({ order_by: "1; drop table orders" })).rejects.toMatchObject({ wasSent: false });
+    await expect(read({ where: [{ column: "id", op: "= 1 or 1 =", value: 1 }] })).rejects.toMatchObject({
+      wasSent: false,
+    });
+    expect(await ids({})).toHaveLength(4);
+  });
+
+  test("a new column changes a tool that lists none, and no other", async () => {
+    for (const [settings, absent] of [
+      [{}, ["read_orders"]],
+      [{ tables: { orders: ["id"] } }, []],
+    ]) {
+      const { run, upstream } = await shop(settings, { refresh: "0s" });
+      await run("alter table orders add column ssn text");
+      expect([...(await upstream.absentFor({}))]).toEqual(absent);
+    }
+  });
+
+  test("rows past the size limit are refused", async () => {
+    const { run, read } = await shop();
+    await run(`update orders set card = ${kind === "postgres" ? "repeat('0', 3000000)" : "hex(zeroblob(1500000))"}`);
+    await expect(read({})).rejects.toThrow("more than 8 MiB");
+  });
+});
+
+test.runIf(hasPostgres)("PostgreSQL keeps decimals and dates as stored, and a view cannot write or hang", async () => {
+  const { url, run } = await shopDatabase("postgres");
+  await run(`
+    create table typed as select 0.10::numeric(30, 20) as amount, date '2026-03-01' as day, '{"a":1}'::jsonb as json, 1 as r;
+    create sequence counter;
+    create view counting as select nextval('counter');
+    create view slow as select pg_sleep(60)::text as nap;`);
+  const { call } = await open({ sql: url, timeout: "3s" });
+  expect((await call("read_typed", { day: "2026-03-01" })).value.rows).toEqual([
+    { amount: "0.10000000000000000000", day: "2026-03-01", json: { a: 1 }, r: 1 },
+  ]);
+  expect((await call("read_counting")).result.content[0].text).toContain("read-only transaction");
+  await expect(call("read_slow")).rejects.toThrow("no answer within 3s");
+  expect((await call("read_staff")).value).toEqual({ rows: [], more: false });
+});
+
+test("a SQLite file that is missing is not created", async () => {
+  await expect(open({ sql: "missing.db" })).rejects.toThrow(/there is no file .*missing.db/);
+});
