@@ -13,7 +13,7 @@ const policy = scratchFile("origins.json", {
   tools: {
     find: { class: "read", vouches: { contact: ["[*].email"] } },
     send: { class: "read", schema: true, scope: { to: { from: ["user", "contact"] }, subject: { from: ["user"] } } },
-    post: { class: "read", schema: true, scope: { body: { links: { from: ["user"] } } } },
+    post: { class: "read", schema: true, scope: { body: { links: { url: { hosts: ["*.example.com"] } } } } },
   },
   grants: [{ to: "anyone", tools: ["find", "send", "post"] }],
 });
@@ -21,7 +21,7 @@ const policy = scratchFile("origins.json", {
 const listOf = (length, make) => Array.from({ length }, (_, index) => make(index));
 const contacts = (count) => listOf(count, (index) => ({ email: `person${index}@example.com` }));
 const prose = (size) =>
-  listOf(size / 10, (index) => (index % 50 ? `w${index}`.padEnd(9, "x") : "a.example.com")).join(" ");
+  listOf(size / 10, (index) => (index % 50 ? `w${index}`.padEnd(9, "x") : `h${index}.example.com`)).join(" ");
 
 const gate = await createGate({ policy, state: "memory" });
 
@@ -46,7 +46,7 @@ const inNewRun = (work) => async () => {
 const jobs = {};
 for (const count of COUNTS) {
   const run = `known-${count}`;
-  await gate.decide({ op: "user", run, text: `Send the weekly report, see a.example.com ${prose(count * 10)}` });
+  await gate.decide({ op: "user", run, text: `Send the weekly report. ${prose(count * 10)}` });
   await vouch(run, contacts(count));
   jobs[`decide ${count}`] = async () => {
     for (let call = 0; call < CALLS; call++) {

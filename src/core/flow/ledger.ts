@@ -1,11 +1,8 @@
 import { keyedHash } from "../crypto.ts";
 import type { Json } from "../json.ts";
 import type { Run } from "../run.ts";
-import { EVICTABLE, weightOf } from "../state.ts";
+import { weightOf } from "../state.ts";
 import { read, type Step, write } from "../step.ts";
-
-/** What one message or result may add, so that it leaves some room for what the run knew before. */
-export const MOST_AT_ONCE = EVICTABLE.origin * 0.8;
 
 /** One run's origins. Texts go in and are asked for, but only their keyed hashes are stored. */
 export interface Ledger {

@@ -3,13 +3,16 @@ import type { Tool } from "../policy.ts";
 import type { Run } from "../run.ts";
 import type { Step } from "../step.ts";
 import { echoTest } from "./echo.ts";
-import { bothEnds, ledgerOf, MOST_AT_ONCE } from "./ledger.ts";
+import { bothEnds, ledgerOf } from "./ledger.ts";
 import { spellingOf, spellingsFor } from "./spelling.ts";
 import { fitsTemplate, rememberTemplates, TEMPLATE } from "./template.ts";
 import { rememberUserText, typedPhrase, USER } from "./user-text.ts";
 import { vouchedTexts } from "./voucher.ts";
 
 export const BUILT_IN_KINDS: readonly string[] = [USER, TEMPLATE];
+
+/** What one result may add to a kind. It leaves room for what the run knew before. */
+const MOST_VALUES = 30_000;
 
 /** Whether `value` has the origin `kind` in this run. */
 export function knows(step: Step, run: Run, kind: string, value: string | number): boolean {
@@ -33,7 +36,7 @@ export function learnFromResult(step: Step, run: Run, tool: Tool, passed: string
   if (ledger === undefined) return;
   const isEcho = echoTest(step.facts.secret, passed);
   for (const voucher of tool.vouchers) {
-    for (const text of bothEnds([...vouchedTexts(voucher, result)], MOST_AT_ONCE)) {
+    for (const text of bothEnds([...vouchedTexts(voucher, result)], MOST_VALUES)) {
       if (!isEcho(text)) ledger.put(ledger.hash(voucher.kind, spellingOf(text)), true);
     }
   }

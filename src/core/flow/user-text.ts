@@ -1,5 +1,5 @@
 import { findLinks } from "./find-links.ts";
-import { bothEnds, type Ledger, MOST_AT_ONCE } from "./ledger.ts";
+import { bothEnds, type Ledger } from "./ledger.ts";
 import { spellingOf } from "./spelling.ts";
 import { type Token, tokensOf } from "./words.ts";
 
@@ -13,35 +13,40 @@ export const USER = "user";
 const PASSAGE_TOKENS = 120;
 const MARK_LENGTH = 8;
 const PLACES_PER_WORD = 16;
+const MOST_WORDS = 12_000;
+const MOST_PASSAGES = 200;
 const LONGEST_PHRASE = 16_384;
 
 /** A message's hash, a dot and the number of a passage in it. */
 type Place = string;
+type Hasher = (text: string) => string;
 
 export function rememberUserText(ledger: Ledger, text: string): void {
   const hashOf = tokenHasher(ledger);
-  const message = ledger.hash("user message", text).slice(0, 12);
   const tokens = tokensOf(text);
-  const places = new Map<string, Place[]>();
-  const passages: [Place, string][] = [];
-  for (let start = 0; start < tokens.length; start += PASSAGE_TOKENS) {
-    const place = `${message}.${passages.length}`;
-    const passage = tokens.slice(start, start + PASSAGE_TOKENS);
-    passages.push([place, marksOf(passage, hashOf)]);
-    for (const word of new Set(passage.filter(({ isWord }) => isWord).map(hashOf))) {
-      const known = places.get(word);
-      if (known) known.push(place);
-      else places.set(word, [place]);
-    }
-  }
-  const links = new Set(Array.from(findLinks(text), (link) => ledger.hash(USER, spellingOf(link))));
   // The oldest entries are forgotten first, so those that matter most are written last.
-  for (const [place, marks] of bothEnds(passages, MOST_AT_ONCE / 8)) ledger.put(place, marks);
-  const words = [...places.keys()].filter((word) => !links.has(word));
-  for (const word of [...bothEnds(words, MOST_AT_ONCE / 2), ...bothEnds([...links], MOST_AT_ONCE / 2)]) {
+  const places = rememberPassages(ledger, ledger.hash("user message", text).slice(0, 12), tokens, hashOf);
+  const words = new Set(tokens.filter(({ isWord }) => isWord).map((word) => word.text));
+  const kept = [...bothEnds([...words], MOST_WORDS), ...bothEnds([...findLinks(text)], MOST_WORDS)];
+  for (const word of new Set(kept.map(hashOf))) {
     const all = new Set([...(ledger.get<Place[]>(word) ?? []), ...(places.get(word) ?? [])]);
     ledger.put(word, bothEnds([...all], PLACES_PER_WORD));
   }
+}
+
+/** Gives the places of each word, by its hash. */
+function rememberPassages(ledger: Ledger, message: string, tokens: readonly Token[], hashOf: Hasher) {
+  const places = new Map<string, Set<Place>>();
+  const numbers = Array.from({ length: Math.ceil(tokens.length / PASSAGE_TOKENS) }, (_, number) => number);
+  for (const number of bothEnds(numbers, MOST_PASSAGES)) {
+    const place = `${message}.${number}`;
+    const passage = tokens.slice(number * PASSAGE_TOKENS, (number + 1) * PASSAGE_TOKENS);
+    ledger.put(place, marksOf(passage, hashOf));
+    for (const word of passage.filter(({ isWord }) => isWord).map(({ text }) => hashOf(text))) {
+      places.set(word, (places.get(word) ?? new Set<Place>()).add(place));
+    }
+  }
+  return places;
 }
 
 /** Whether the user typed `text`, of more than one token, just so and in one piece. */
@@ -50,7 +55,7 @@ export function typedPhrase(ledger: Ledger, text: string): boolean {
   if (tokens.length < 2) return false;
   const hashOf = tokenHasher(ledger);
   // Every word is asked for before any is looked at, so that a remote store fetches them together.
-  const places = tokens.filter(({ isWord }) => isWord).map((word) => ledger.get<Place[]>(hashOf(word)) ?? []);
+  const places = tokens.filter(({ isWord }) => isWord).map((word) => ledger.get<Place[]>(hashOf(word.text)) ?? []);
   const [rarest = []] = places.sort((a, b) => a.length - b.length);
   const marks = marksOf(tokens, hashOf);
   const reach = Math.ceil(tokens.length / PASSAGE_TOKENS);
@@ -67,13 +72,13 @@ function marksAround(ledger: Ledger, place: Place, reach: number): string {
   return marks;
 }
 
-function marksOf(tokens: readonly Token[], hashOf: (token: Token) => string): string {
-  return tokens.map((token) => hashOf(token).slice(0, MARK_LENGTH)).join("");
+function marksOf(tokens: readonly Token[], hashOf: Hasher): string {
+  return tokens.map(({ text }) => hashOf(text).slice(0, MARK_LENGTH)).join("");
 }
 
-function tokenHasher(ledger: Ledger): (token: Token) => string {
+function tokenHasher(ledger: Ledger): Hasher {
   const hashes = new Map<string, string>();
-  return ({ text }) => {
+  return (text) => {
     const hash = hashes.get(text) ?? ledger.hash(USER, spellingOf(text));
     hashes.set(text, hash);
     return hash;
