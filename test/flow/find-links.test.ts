@@ -21,6 +21,7 @@ test.each([
   ["<a@example.com> mailto:b@example.com", ["a@example.com", "b@example.com"]],
   ["(https://example.org/wiki/A_(b)).", ["https://example.org/wiki/A_(b)"]],
   ['<a href="https://example.com/?a=1&amp;b=2">x</a>', ["https://example.com/?a=1&b=2"]],
+  ['<a href="www.example.com/a">x</a> [y](example.org/b)', ["www.example.com/a", "example.org/b"]],
   ["example.com's page", ["example.com"]],
 ])("%j holds %j", (text, links) => expect(linksOf(text)).toEqual(links));
 
@@ -58,7 +59,12 @@ test.each([
     '<a href="ht\ntp://SECRET">',
   ],
   ...['<a href="&#104;ttp&colon;SECRET">', '<a href="\\\\SECRET">', "<p style=background:url(//SECRET.net)>"],
-  ...[`<a href="${" ".repeat(200)}${KNOWN} SECRET">`, `url('${KNOWN} SECRET')`, `[1]: <${KNOWN} SECRET>`],
+  ...[
+    `<a href="${" ".repeat(200)}${KNOWN} SECRET">`,
+    `url('${KNOWN} SECRET')`,
+    `[1]: <${KNOWN} SECRET>`,
+    `[a](${KNOWN})[SECRET]`,
+  ],
   ...["mailto:a@example.com?body=SECRET", "data:text/html,SECRET", "http://[::1]/SECRET", "a@example.com@SECRET.net"],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
 

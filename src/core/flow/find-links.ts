@@ -9,7 +9,7 @@ const linkify = once(() => {
 const entities = once(() => require("entities/decode") as typeof import("entities/decode"));
 
 /** Browsers drop tabs and line breaks from a target, and read `\` as `/`. */
-const ABSOLUTE = String.raw`(?=[\0- ]*(?:[a-z][a-z\d+.\t\r\n-]*:|[/\\][\t\r\n]*[/\\]))`;
+const ABSOLUTE = String.raw`(?=[\0- ]*(?:www\.|[a-z][a-z\d+.\t\r\n-]*:|[/\\][\t\r\n]*[/\\]))`;
 const ATTRIBUTE = String.raw`(?<=[\s"'/])(?:href|src|srcset|action|formaction|poster|background|data|ping)\s*=`;
 const QUOTED_TARGET = `"${ABSOLUTE}([^"]*)"?|'${ABSOLUTE}([^']*)'?`;
 
@@ -45,7 +45,7 @@ export function* findLinks(text: string): Generator<string> {
       targets.push(found.find((group) => typeof group === "string") as string);
       const end = (found.at(-2) as number) + whole.length;
       // Shown as plain text, a target runs on into whatever touches it.
-      return /^[^\s<>[]*[a-z\d]/i.test(reading.slice(end, end + LONGEST_PARSED)) ? whole : " ";
+      return /^[^\s<>]*[a-z\d]/i.test(reading.slice(end, end + LONGEST_PARSED)) ? whole : " ";
     });
     for (const link of candidates(targets, prose)) {
       if (!seen.has(link)) yield link;
