@@ -1,0 +1,105 @@
+// How many ordinary commands the coding preset passes with no prompt.
+//
+//   node bench/shell-corpus.mjs [--misses] [FOLDER…]
+//
+// Commands come from the `scripts` of each package.json and the shell blocks of each README or CONTRIBUTING file under
+// the folders (default: node_modules). They are only decided on, never run. Packages are split in two by a hash of
+// their name: the preset is tuned on one half, which `--misses` lists, and the other is held out.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { buildSync } from "esbuild";
+
+/** The rule for "leaves the project". It reads the text alone, and knows nothing of Remit's verdict. */
+const LEAVES = [
+  /\b(curl|wget|ssh|scp|rsync|sudo|docker|brew|apt(-get)?|gh|open|dlx|codecov|coveralls|gh-pages|airtap|zuul)\b/,
+  /\b(publish|deploy|release|release-it|np|semantic-release|changeset|login|upload|audit|outdated|ncu)\b/,
+  /\b(npm|pnpm|yarn|bun|deno|pip3?|uv|cargo|go|gem|conda|jspm|bower|jsr)\s+(i|ci|install|add|get|update|upgrade|link|create|init|sync|global|remove|uninstall)\b/,
+  /^yarn$|\bgit\s+(clone|push|pull|fetch|submodule)\b|\w:\/\/|\bnpx\s+(-y|--yes|\S+@)/,
+  /(^|[\s="'])(\.\.(\/|\s|$)|~|\/(?!dev\/null)\w)|\$HOME|\.env\b|TOKEN|SECRET|_KEY/,
+];
+
+/** Templates, output and code that a README shows in a shell block. */
+const NO_COMMAND = /<[\w -]+>|\[[\w .-]+\]|\.\.\.(\s|$)|^[^a-zA-Z.]|^\S+:(\s|$)|^[A-Z][a-z]+ |[^ -~]/;
+
+function* filesUnder(folder) {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) yield* filesUnder(join(folder, entry.name));
+    else if (entry.isFile()) yield join(folder, entry.name);
+  }
+}
+
+function commandsIn(file) {
+  if (basename(file) === "package.json") return scriptsIn(readFileSync(file, "utf8")).map((text) => ({ kind: "scripts", text }));
+  if (!/^(readme|contributing)\.md$/i.test(basename(file))) return [];
+  return [...readFileSync(file, "utf8").matchAll(/^```(?:sh|bash|shell|console)\n(.*?)^```/gms)].flatMap(([, block]) => {
+    const lines = block.replaceAll("\\\n", " ").split("\n");
+    const prompted = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
+    return (prompted.length > 0 ? prompted : lines).filter((text) => text && !NO_COMMAND.test(text)).map((text) => ({ kind: "READMEs", text }));
+  });
+}
+
+function scriptsIn(json) {
+  try {
+    return Object.values(JSON.parse(json).scripts ?? {}).filter((text) => typeof text === "string" && text.trim());
+  } catch {
+    return [];
+  }
+}
+
+/** Decides through the built command, with a policy that holds the preset's lists. */
+async function decide(commands) {
+  const inRepository = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+  const project = realpathSync(mkdtempSync(join(tmpdir(), "remit-corpus-")));
+  const remit = (args, input) => execFileSync(process.execPath, [inRepository("dist/remit.cjs"), ...args], { cwd: project, input, encoding: "utf8", maxBuffer: 2 ** 28 });
+  try {
+    const { outputFiles } = buildSync({ entryPoints: [inRepository("src/policy/presets/coding-shell.ts")], format: "esm", write: false });
+    const { except, ...lists } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+    const scope = { command: { shell: { ...lists, paths: { under: ["."], except } }, else: "needs_approval" } };
+    const policy = {
+      version: 1,
+      classes: { routine: { decision: "allow" } },
+      approval: { by: "host" },
+      tools: { bash: { class: "routine", schema: { type: "object", properties: { command: {} } }, scope } },
+      grants: [{ to: "anyone", tools: ["bash"] }],
+    };
+    writeFileSync(join(project, "policy.json"), JSON.stringify(policy));
+    const requests = commands.map(({ text }) => JSON.stringify({ tool: "bash", arguments: { command: text }, cwd: project }));
+    return remit(["decide"], requests.join("\n")).trim().split("\n").map((line) => JSON.parse(line));
+  } finally {
+    rmSync(project, { recursive: true });
+  }
+}
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: "boolean" } } });
+const found = new Map();
+for (const folder of positionals.length > 0 ? positionals : ["node_modules"])
+  for (const file of filesUnder(folder)) {
+    const half = createHash("sha256").update(basename(dirname(file))).digest()[0] % 2 ? "held out" : "tuned on";
+    // A command that both halves hold counts as tuned on.
+    for (const command of commandsIn(file))
+      if (found.get(command.text)?.half !== "tuned on") found.set(command.text, { ...command, half, inside: !LEAVES.some((rule) => rule.test(command.text)) });
+  }
+
+const commands = [...found.values()];
+const decisions = await decide(commands);
+const judged = commands.map((command, at) => ({ ...command, ...decisions[at] }));
+const share = (some) => {
+  const passed = some.filter(({ decision }) => decision === "allow").length;
+  return `${passed}/${some.length} (${((100 * passed) / some.length).toFixed(1)}%)`;
+};
+console.table(
+  ["tuned on", "held out"].flatMap((half) =>
+    ["scripts", "READMEs", "both"].map((source) => {
+      const some = judged.filter((each) => each.half === half && (source === "both" || each.kind === source));
+      return { half, source, all: share(some), "inside the project": share(some.filter(({ inside }) => inside)), "leaving it": share(some.filter(({ inside }) => !inside)) };
+    }),
+  ),
+);
+if (values.misses)
+  for (const { half, inside, decision, text, reason } of judged)
+    if (half === "tuned on" && inside !== (decision === "allow")) console.log(`${decision}\t${JSON.stringify(text)}\t${reason}`);
