@@ -34,18 +34,25 @@ function* filesUnder(folder) {
 }
 
 function commandsIn(file) {
-  if (basename(file) === "package.json") return scriptsIn(readFileSync(file, "utf8")).map((text) => ({ kind: "scripts", text }));
+  if (basename(file) === "package.json")
+    return scriptsIn(readFileSync(file, "utf8")).map((text) => ({ kind: "scripts", text }));
   if (!/^(readme|contributing)\.md$/i.test(basename(file))) return [];
-  return [...readFileSync(file, "utf8").matchAll(/^```(?:sh|bash|shell|console)\n(.*?)^```/gms)].flatMap(([, block]) => {
-    const lines = block.replaceAll("\\\n", " ").split("\n");
-    const prompted = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
-    return (prompted.length > 0 ? prompted : lines).filter((text) => text && !NO_COMMAND.test(text)).map((text) => ({ kind: "READMEs", text }));
-  });
+  return [...readFileSync(file, "utf8").matchAll(/^```(?:sh|bash|shell|console)\n(.*?)^```/gms)].flatMap(
+    ([, block]) => {
+      const lines = block.replaceAll("\\\n", " ").split("\n");
+      const prompted = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
+      return (prompted.length > 0 ? prompted : lines)
+        .filter((text) => text && !NO_COMMAND.test(text))
+        .map((text) => ({ kind: "READMEs", text }));
+    },
+  );
 }
 
 function scriptsIn(json) {
   try {
-    return Object.values(JSON.parse(json).scripts ?? {}).filter((text) => typeof text === "string" && text.trim());
+    return Object.entries(JSON.parse(json).scripts ?? {}).flatMap(([name, text]) =>
+      /^\w/.test(name) && text.trim() ? text : [],
+    );
   } catch {
     return [];
   }
@@ -55,9 +62,19 @@ function scriptsIn(json) {
 async function decide(commands) {
   const inRepository = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
   const project = realpathSync(mkdtempSync(join(tmpdir(), "remit-corpus-")));
-  const remit = (args, input) => execFileSync(process.execPath, [inRepository("dist/remit.cjs"), ...args], { cwd: project, input, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const remit = (args, input) =>
+    execFileSync(process.execPath, [inRepository("dist/remit.cjs"), ...args], {
+      cwd: project,
+      input,
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    });
   try {
-    const { outputFiles } = buildSync({ entryPoints: [inRepository("src/policy/presets/coding-shell.ts")], format: "esm", write: false });
+    const { outputFiles } = buildSync({
+      entryPoints: [inRepository("src/policy/presets/coding-shell.ts")],
+      format: "esm",
+      write: false,
+    });
     const { except, ...lists } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
     const scope = { command: { shell: { ...lists, paths: { under: ["."], except } }, else: "needs_approval" } };
     const policy = {
@@ -68,8 +85,13 @@ async function decide(commands) {
       grants: [{ to: "anyone", tools: ["bash"] }],
     };
     writeFileSync(join(project, "policy.json"), JSON.stringify(policy));
-    const requests = commands.map(({ text }) => JSON.stringify({ tool: "bash", arguments: { command: text }, cwd: project }));
-    return remit(["decide"], requests.join("\n")).trim().split("\n").map((line) => JSON.parse(line));
+    const requests = commands.map(({ text }) =>
+      JSON.stringify({ tool: "bash", arguments: { command: text }, cwd: project }),
+    );
+    return remit(["decide"], requests.join("\n"))
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   } finally {
     rmSync(project, { recursive: true });
   }
@@ -77,15 +99,28 @@ async function decide(commands) {
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: "boolean" } } });
 const found = new Map();
+const users = new Map();
+const programOf = (text) => text.replace(/^(\w+=\S*\s+)+/, "").split(/\s/)[0];
 for (const folder of positionals.length > 0 ? positionals : ["node_modules"])
   for (const file of filesUnder(folder)) {
-    const half = createHash("sha256").update(basename(dirname(file))).digest()[0] % 2 ? "held out" : "tuned on";
+    const half =
+      createHash("sha256")
+        .update(basename(dirname(file)))
+        .digest()[0] % 2
+        ? "held out"
+        : "tuned on";
+    for (const { text } of commandsIn(file))
+      users.set(programOf(text), (users.get(programOf(text)) ?? new Set()).add(basename(dirname(file))));
     // A command that both halves hold counts as tuned on.
     for (const command of commandsIn(file))
-      if (found.get(command.text)?.half !== "tuned on") found.set(command.text, { ...command, half, inside: !LEAVES.some((rule) => rule.test(command.text)) });
+      if (found.get(command.text)?.half !== "tuned on")
+        found.set(command.text, { ...command, half, inside: !LEAVES.some((rule) => rule.test(command.text)) });
   }
 
-const commands = [...found.values()];
+// A README often shows a program that is only its own example. One that no other package runs is left out.
+const commands = [...found.values()].filter(
+  ({ kind, text }) => kind === "scripts" || users.get(programOf(text)).size > 1,
+);
 const decisions = await decide(commands);
 const judged = commands.map((command, at) => ({ ...command, ...decisions[at] }));
 const share = (some) => {
@@ -96,10 +131,17 @@ console.table(
   ["tuned on", "held out"].flatMap((half) =>
     ["scripts", "READMEs", "both"].map((source) => {
       const some = judged.filter((each) => each.half === half && (source === "both" || each.kind === source));
-      return { half, source, all: share(some), "inside the project": share(some.filter(({ inside }) => inside)), "leaving it": share(some.filter(({ inside }) => !inside)) };
+      return {
+        half,
+        source,
+        all: share(some),
+        "inside the project": share(some.filter(({ inside }) => inside)),
+        "leaving it": share(some.filter(({ inside }) => !inside)),
+      };
     }),
   ),
 );
 if (values.misses)
   for (const { half, inside, decision, text, reason } of judged)
-    if (half === "tuned on" && inside !== (decision === "allow")) console.log(`${decision}\t${JSON.stringify(text)}\t${reason}`);
+    if (half === "tuned on" && inside !== (decision === "allow"))
+      console.log(`${decision}\t${JSON.stringify(text)}\t${reason}`);

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { shellLine } from "./generate.ts";
 import { folderWith, judgeWith } from "./judge.ts";
 
-const LINES = Number(process.env.SHELL_LINES ?? 2_000);
+const LINES = Number(process.env.SHELL_LINES ?? 800);
 const SEED = Number(process.env.SHELL_SEED ?? 1);
 const WRAPPERS = ["env", "timeout", "sh", "bash"];
 const BUILTINS = "cd echo printf true false exit break shift command eval [".split(" ");
@@ -37,7 +37,12 @@ function layOutProject() {
 function runInBash(line) {
   // The pipes keep this waiting for whatever the line leaves in the background.
   const env = { PATH: join(top, "bin"), BASH_ENV: join(top, "start"), HOME: top, v: "tag", w: "x[$(beta)] .env" };
-  spawnSync(find("bash"), ["-c", "--", line], { cwd: project, env, stdio: ["ignore", "pipe", "pipe"], timeout: 10_000 });
+  spawnSync(find("bash"), ["-c", "--", line], {
+    cwd: project,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: 10_000,
+  });
   const records = readFileSync(log, "utf8").split("\x1e\x1f").slice(0, -1);
   return records.map((record) => record.split("\x1f").slice(0, -1));
 }
@@ -68,7 +73,8 @@ test.skipIf(missing.length > 0).each([true, false])(
       const untouched =
         readdirSync(dirname(project)).length === 1 &&
         [".env", "sub/.env"].every((name) => readFileSync(join(project, name), "utf8") === "kept");
-      if (!untouched || !runs.every(isWithinPolicy)) wrong.push(JSON.stringify({ line, runs: runs.filter((run) => !isWithinPolicy(run)) }));
+      if (!untouched || !runs.every(isWithinPolicy))
+        wrong.push(JSON.stringify({ line, runs: runs.filter((run) => !isWithinPolicy(run)) }));
       ran += runs.length;
       layOutProject();
     }

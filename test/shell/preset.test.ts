@@ -30,6 +30,8 @@ lines(judge, "allow")`
   ./node_modules/.bin/tsc -p .
   pnpm --filter web test
   yarn build
+  pnpm test:unit -u
+  yarn vitest run
   npx --no-install tsc
   .venv/bin/python -m pytest
   gzip a.log
@@ -88,6 +90,10 @@ lines(judge, "else")`
   git remote -v add x y
   npx some-package
   npx ls
+  pnpm rm x
+  pnpm sh -c ls
+  pnpm rimraf .
+  yarn dlx tsc
   npx --yes tsc
   tar cf host:a src
   gunzip policy.json.gz

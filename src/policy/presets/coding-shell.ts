@@ -9,8 +9,8 @@ const SHELL = words(`
 
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
-  ...words("env time timeout nice nohup xargs sh bash cross-env concurrently c8 nyc"),
-  ...["pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
+  ...words("env time timeout nice nohup xargs sh bash npx bunx cross-env shx concurrently c8 nyc"),
+  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
   ...["python -m", "python3 -m"],
 ];
 
@@ -23,30 +23,39 @@ const GIT = under(
   "git",
   `status, diff, log, show, blame, grep, shortlog, describe, reflog, rev-parse, rev-list, ls-files, ls-tree, cat-file,
   merge-base, show-ref, for-each-ref, check-ignore, diff-tree, add, commit, mv, rm, branch, switch, checkout, restore,
-  reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, worktree list, submodule status,
+  reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, remote get-url, worktree list, submodule status,
   config --get, --version`,
 );
 
-const SCRIPTS = "run, test, start, build, lint, format, typecheck, check, dev, ls, list, why, pack, --version, -v";
-
-const TOOLS = [
-  ...under("playwright", "test"),
-  ...under("next", "build, dev, lint"),
-  ...words(`
-    tsx ts-node tsc vue-tsc eslint prettier biome oxlint oxfmt stylelint standard xo markdownlint knip publint
-    vitest jest mocha ava tap tape uvu jasmine karma tsd vite esbuild rollup webpack tsup tsdown babel swc terser
-    typedoc jsdoc turbo nx gulp grunt rimraf mkdirp run-s run-p npm-run-all`),
-];
+const SCRIPTS = `run, test, start, build, lint, format, typecheck, check, dev, clean, compile, bench, coverage, watch,
+  ls, list, why, pack, --version, -v`;
 
 const JAVASCRIPT = [
   ...under("npm", "run, run-script, test, t, start, ls, list, explain, pack, pkg get, --version, -v"),
   ...["pnpm", "yarn"].flatMap((manager) => under(manager, SCRIPTS)),
   ...under("bun", "run, test, build, --version"),
-  ...under("deno", "test, check, fmt, lint, task, --version"),
-  "node",
-  ...TOOLS,
-  // These fetch a package that is missing, so they are given only the names of known tools.
-  ...["npx", "bunx"].flatMap((runner) => TOOLS.map((tool) => `${runner} ${tool}`)),
+  ...under("deno", "test, check, fmt, lint, task, bench, coverage, bundle, doc, --version"),
+  ...under("playwright", "test"),
+  ...["next", "nuxt", "astro", "vitepress", "vuepress"].flatMap((site) => under(site, "build, dev")),
+  ...under("ng", "build, test, lint"),
+  ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
+  // Compilers and bundlers.
+  ...words(`
+    tsc tsgo vue-tsc svelte-check flow babel swc coffee vite esbuild rollup rolldown webpack rspack parcel browserify
+    microbundle ncc tsup tsdown tshy unbuild bunchee pkgroll terser uglifyjs sass postcss tailwindcss api-extractor
+    dts-bundle-generator obuild mkdist tsdx tsc-alias tsc-watch pkg-utils ts-scripts preconstruct bob buble brfs
+    derequire react-scripts lessc cleancss svgo peggy nearleyc ts-to-zod pbjs pbts protoc wasm-pack`),
+  // Linters, formatters and documentation.
+  ...words(`
+    eslint tslint jshint prettier biome oxlint oxfmt dprint stylelint standard semistandard ts-standard snazzy xo gts
+    markdownlint markdownlint-cli2 remark cspell eclint evalmd knip depcheck madge dpdm publint attw size-limit
+    alex textlint lockfile-lint editorconfig-checker secretlint sherif syncpack ts-prune es-check sort-package-json
+    documentation jsdoc2md markdown-toc verb conventional-changelog commitlint type-coverage typedoc jsdoc doctoc auto-changelog npmignore`),
+  // Test runners.
+  ...words(`
+    vitest jest mocha _mocha ava tap tape tap-spec uvu borp jasmine qunit karma lab nodeunit web-test-runner istanbul tsd
+    tstyche dtslint vows expresso matcha mitata zora testem faucet tap-min tap-dot tap-arc covert lcov genhtml`),
+  ...words("rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx ncp is-ci"),
 ];
 
 const PYTHON = [
@@ -65,7 +74,7 @@ const COMPILED = [
   ...under("swift", "build, test"),
   ...under("mix", "compile, test, format"),
   ...words("make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt"),
-  ...words("golangci-lint javac java ruby rake rspec rubocop phpunit shellcheck shfmt"),
+  ...words("golangci-lint javac java perl php ruby rake rspec rubocop phpunit shellcheck shfmt"),
 ];
 
 /** `./` stands for any program that is a file of the project, such as `./configure` or `scripts/test.sh`. */
@@ -83,6 +92,8 @@ export const allow: readonly string[] = [
 /** What reaches the network or other people, even when a program of the project's own is the one that does it. */
 export const ask: readonly string[] = [
   ...words("curl wget ssh scp sftp rsync nc ncat socat telnet ftp gh sudo doas su"),
+  ...words("aws gcloud az vercel netlify wrangler firebase twine gh-pages semantic-release release-it"),
+  ...words("deploy.sh publish.sh release.sh"),
   ...under("git", "push, pull, fetch, clone"),
   ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) =>
     under(manager, "install, publish, run deploy, run release, run env"),

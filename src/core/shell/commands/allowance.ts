@@ -2,9 +2,21 @@ import { type Entry, namesFlag } from "../entries.ts";
 import { exact, type Field, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import { witness } from "../patterns.ts";
-import { flagsOf, programName } from "../programs/table.ts";
+import { flagsOf, programName, programOf } from "../programs/table.ts";
 import { newShell, type World } from "../world.ts";
 import { Call } from "./call.ts";
+
+/** Reads `pnpm test:unit` as `pnpm run test:unit` and `pnpm tsc` as `pnpm exec tsc`, unless an entry has the short form. */
+export function readCall(words: readonly Field[], line: Line): Call {
+  const call = new Call(words);
+  const first = call.operands[0]?.field;
+  if (!programOf(call.name)?.shortens || !first || !words.includes(first)) return call;
+  const spelledOut = (verb: string) => new Call(words.toSpliced(words.indexOf(first), 0, { text: verb }));
+  restrict(spelledOut("run"), line);
+  if (line.rules.allowing(call).length + line.rules.restricting(call).length > 0) return call;
+  // pnpm runs any program if there is no such script, and no program has a colon in its name.
+  return spelledOut(/^[\w-]+:[\w:-]+$/.test(first.text) ? "run" : "exec");
+}
 
 /** Judges a command by the scope's lists, and gives the entries that cover it. */
 export function judgeByLists(call: Call, world: World, line: Line, lent: readonly Entry[] = []): Entry[] {

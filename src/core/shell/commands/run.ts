@@ -3,9 +3,9 @@ import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import { asAssignment, judgeExport } from "../syntax/assignments.ts";
 import { either, newShell, type Outcome, type World } from "../world.ts";
-import { judgeByLists } from "./allowance.ts";
+import { judgeByLists, readCall } from "./allowance.ts";
 import { runBuiltin } from "./builtins.ts";
-import { Call, type Use } from "./call.ts";
+import type { Call, Use } from "./call.ts";
 import { judgeUses } from "./uses.ts";
 
 export interface Launch {
@@ -15,6 +15,8 @@ export interface Launch {
   readonly input?: Field | undefined;
   /** What the wrapper's entries go on to name, as `npx tsc` names `tsc`. */
   readonly lent?: readonly Entry[];
+  /** Its wrapper looks it up among npm packages. */
+  readonly fetched?: boolean | undefined;
 }
 
 /** Syntax that `sh` reads in another way than Bash, if it is Dash. */
@@ -25,8 +27,9 @@ const BASH_ONLY =
 export function judgeCommand(words: readonly Field[], world: World, line: Line, launch: Launch): Outcome {
   if (words.length === 0) return either([world]);
   line.steps.spend(words.length / 8);
-  const call = new Call(words);
+  const call = readCall(words, line);
   const entries = judgeByLists(call, world, line, launch.lent);
+  if (launch.fetched && call.listed && !call.program.packaged && !launch.lent?.length) line.refuse(WHY.notAllowed);
   const cwd = judgeUses(call, world.cwd, entries, line);
   const inShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
   const inner = inShell ? world : newShell(cwd);
@@ -34,7 +37,7 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   const [outcome] = call.uses.flatMap((use) => {
     if (use.role === "line" || use.role === "joined") return judgeSource(use, call, inner, line);
     if (use.role !== "command") return [];
-    const next = { inShell, input: launch.input, lent: entries.flatMap(wrappedBy) };
+    const next = { inShell, input: launch.input, lent: entries.flatMap(wrappedBy), fetched: call.program.fetches };
     return line.within(undefined, () => judgeCommand(wrapped(use, call, inner, line), inner, line, next));
   });
   if (!outcome) judgeWithoutProgram(call, inner, line, launch.input);

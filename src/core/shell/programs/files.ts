@@ -52,7 +52,7 @@ export const FILES: Table = {
   tee: READER,
   rm: { ...REMOVER, plain: "-r|-R|--recursive -f|--force", guarded: "--no-preserve-root" },
   "rmdir unlink shred mkfifo": REMOVER,
-  rimraf: { ...REMOVER, guarded: "-g|--glob" },
+  "rimraf del del-cli premove": { ...REMOVER, values: { folder: "--cwd" }, packaged: true },
   "chmod chown chgrp": { ...REMOVER, operands: ["maybe"], when: { "-R|--recursive": { operands: ["target"] } } },
   cp: { ...COPIER, guarded: "--parents -L|--dereference", when: { "-s|--symbolic-link -l|--link": { makes: "link" } } },
   mv: { ...COPIER, operands: ["target"] },

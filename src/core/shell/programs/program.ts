@@ -84,6 +84,12 @@ export interface Program {
   readonly assigns?: true;
   /** It hands names that the line does not show to the command that it runs. */
   readonly feeds?: true;
+  /** It runs a program from an npm package, which it may fetch. So `npx ls` is not the system's `ls`. */
+  readonly fetches?: true;
+  /** It comes in an npm package. */
+  readonly packaged?: true;
+  /** `run` may be left out before a script, and `exec` before a program. */
+  readonly shortens?: true;
   /** Given no program, it runs its input: as shell source, or in a language that is not judged. */
   readonly input?: "line" | "code";
   /** An operand may be a program that it launches, so `ask` and `deny` entries are tried there too. */

@@ -8,6 +8,7 @@ const PACKAGE_RUNNER: Program = {
   values: { text: "-p|--package -w|--workspace", line: "-c|--call" },
   plain: "--no --no-install --offline -q|--quiet -s|--silent --bun",
   guarded: "-p -y|--yes -c --shell-mode",
+  fetches: true,
 };
 
 const NODE: Program = {
@@ -19,6 +20,7 @@ const NODE: Program = {
   },
   plain: "--inspect",
   guarded: "-e -p -i|--interactive",
+  packaged: true,
   when: { "--test -v|--version -h|--help -c|--check --run -e -p": { operands: ["maybe"] } },
   launches: true,
 };
@@ -33,13 +35,14 @@ const PACKAGE_MANAGER: Program = {
 
 const PACKAGE_COMMANDS: Table = {
   "install|i|add|ci|in|isntall": PACKAGE_MANAGER,
-  "run|run-script|rum|urn test|t|tst start build lint pack publish": PACKAGE_MANAGER,
+  "run|run-script|rum|urn test|t|tst start pack publish": PACKAGE_MANAGER,
   "exec|x dlx": PACKAGE_RUNNER,
   node: NODE,
 };
 
 const TESTS: Program = {
   values: { text: "-t|--testNamePattern -g|--grep" },
+  packaged: true,
 };
 
 const COMPILER: Program = {
@@ -61,8 +64,7 @@ const GO: Program = {
 
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
 export const TOOLCHAINS: Table = {
-  "node nodejs": NODE,
-  "tsx ts-node": NODE,
+  "node nodejs tsx ts-node babel-node vite-node": NODE,
   deno: { commands: { "eval repl": { opaque: true }, run: { launches: true } }, plain: "--version" },
   "npx bunx pnpx": PACKAGE_RUNNER,
   npm: {
@@ -70,15 +72,22 @@ export const TOOLCHAINS: Table = {
     values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel" },
     commands: PACKAGE_COMMANDS,
   },
-  "pnpm yarn": { ...PACKAGE_MANAGER, commands: PACKAGE_COMMANDS },
+  "pnpm yarn": { ...PACKAGE_MANAGER, shortens: true, commands: PACKAGE_COMMANDS },
   bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
   "c8 nyc": {
     ...RUNNER,
     values: { maybe: "-r|--reporter -x|--exclude -n|--include --lines --branches --functions --statements" },
-    plain: "--all --100 --check-coverage --clean",
+    plain: "--all --100 --check-coverage --clean --silent --cache --no-clean --per-file",
+    packaged: true,
     commands: { "report check-coverage": {} },
   },
-  concurrently: { operands: ["line"], values: { text: "-n|--names -c|--prefix-colors" }, plain: "-k|--kill-others" },
+  concurrently: {
+    operands: ["line"],
+    values: { text: "-n|--names -c|--prefix-colors" },
+    plain: "-k|--kill-others",
+    packaged: true,
+  },
+  nodemon: { values: { line: "-x|--exec" }, guarded: "-x", packaged: true, launches: true },
   "vitest jest mocha playwright": TESTS,
   "python python2 python3": {
     ...SCRIPT,

@@ -6,7 +6,8 @@ const AFTER_ONE: Program = { ...WRAPPER, operands: ["text", "command"] };
 /** Programs whose job is to run another command, and the shell's own. */
 export const WRAPPERS: Table = {
   "nohup builtin busybox chronic unbuffer": WRAPPER,
-  "cross-env": { ...WRAPPER, assigns: true },
+  "cross-env": { ...WRAPPER, assigns: true, packaged: true },
+  shx: { ...WRAPPER, packaged: true },
   env: {
     ...WRAPPER,
     values: { text: "-u|--unset", folder: "-C|--chdir", joined: "-S|--split-string" },

@@ -12,6 +12,7 @@ import type {
   Statement,
 } from "unbash";
 import { type Field, isSingle, SOMETHING } from "../field.ts";
+import { limit } from "../limits.ts";
 import { type Grammar, type Line, WHY } from "../line.ts";
 import { programOf } from "../programs/table.ts";
 import { after, either, merge, type Outcome, union, type World } from "../world.ts";
@@ -35,7 +36,8 @@ export const grammar: Grammar = {
     return line.within(
       source,
       () => {
-        line.steps.spend(source.length / 64);
+        // The parser's time grows with the square of their number.
+        limit(source.split("<<").length, "words");
         if (UNREADABLE.test(source)) line.refuse(WHY.syntax);
         return grammar.script(unbash().parse(source), world, line);
       },
@@ -48,6 +50,7 @@ export const grammar: Grammar = {
     if (!script) return either([world]);
     // What did parse is still read, since it may hold a denied command.
     const source = script.source ?? line.source;
+    line.steps.spend((script.end - script.pos) / 32);
     return line.within(source.slice(script.pos, script.end), () => walkList(script.commands, [world], line), source);
   },
 
