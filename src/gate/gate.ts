@@ -54,6 +54,8 @@ export class Gate {
     const reply = this.#transact(
       (transaction) => this.#commit(transaction, decide, request),
       () => decideWithoutState(this.policy, request),
+      // Losing a report of success to a power cut loosens nothing: the call is logged, and stays unverified.
+      request.op === "result" && request.ok === true,
     );
     const signed = this.#options.permits ? after(reply, (committed) => this.#withPermit(request, committed)) : reply;
     return signed as ReplyTo<R> | Promise<ReplyTo<R>>;
@@ -121,10 +123,10 @@ export class Gate {
     return { ...reply, permit: this.#options.permits?.sign(request, reply, this.policy.digest()) };
   }
 
-  #transact<T>(work: (transaction: Transaction) => T, withoutState: () => T): T | Promise<T> {
+  #transact<T>(work: (transaction: Transaction) => T, withoutState: () => T, mayLag = false): T | Promise<T> {
     try {
       if (this.#closing) throw new Error("The gate is closed.");
-      const result = this.store.transact(work);
+      const result = this.store.transact(work, mayLag);
       return result instanceof Promise ? result.catch((error) => this.#failed(error, withoutState)) : result;
     } catch (error) {
       return this.#failed(error, withoutState);

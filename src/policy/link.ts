@@ -7,7 +7,7 @@ import { type Definition, type Lock, lockPathOf, readLock } from "./lock.ts";
 import { type Problem, suggest } from "./problem.ts";
 import { schemaProblems } from "./schema/check.ts";
 import { compileSource, type Source, shapingSettings } from "./source.ts";
-import { loadSourceShape } from "./well-shaped.ts";
+import { isSourceDocument } from "./well-shaped.ts";
 
 const RUN_SYNC = "Run `remit sync`.";
 
@@ -39,8 +39,7 @@ export interface Use {
 export function sourcesOf(policy: Json | undefined, problems: Problem[]): Map<string, Source> {
   const sources = new Map<string, Source>();
   for (const [name, given] of entriesOf(policy, "sources")) {
-    const { data } = loadSourceShape().sourceShape.safeParse(given);
-    const source = data && compileSource(name, data, problems);
+    const source = isSourceDocument(given) && compileSource(name, given, problems);
     if (source) sources.set(name, source);
   }
   return sources;

@@ -19,8 +19,9 @@ export interface Store {
    * Runs `work` as if alone, and makes its effects and records durable together before returning. On any failure it
    * throws or rejects, having kept nothing. A store may run `work` again until it has fetched all that `work` reads,
    * so `work` must change nothing outside the transaction. A store that need not wait returns no promise.
+   * With `mayLag`, the commit survives the process, but need not be flushed to the disk before the next one is.
    */
-  transact<T>(work: (transaction: Transaction) => T): T | Promise<T>;
+  transact<T>(work: (transaction: Transaction) => T, mayLag?: boolean): T | Promise<T>;
   /** Every live entry of a kind, whoever owns it. For people listing what waits, not for deciding. */
   scan(kind: EntryKind): Promise<Json[]>;
   close(): Promise<void>;

@@ -25,6 +25,11 @@ function every(passes: readonly Pass[]): Pass {
   return passes.length === 1 ? (passes[0] as Pass) : (value) => passes.every((pass) => pass(value));
 }
 
+function admitsType(schema: Json): Pass {
+  const type = member(schema, "type");
+  return type === undefined ? () => true : some([type].flat().map((name) => TYPES[String(name)] ?? (() => true)));
+}
+
 function members(properties: JsonObject, rest: Json): Pass {
   const named = new Map<string, Pass>();
   const other = quickPass(rest);
@@ -45,6 +50,14 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
   enum: (choices: Json[]) => (value) => choices.includes(value),
   const: (only: Json) => (value) => value === only,
   anyOf: (schemas: Json[]) => some(schemas.map(quickPass)),
+  // A refusal is only a doubt, so the other branches must be ruled out by their types.
+  oneOf: (schemas: Json[]) => {
+    const branches = schemas.map((schema) => ({ pass: quickPass(schema), admits: admitsType(schema) }));
+    return (value) => {
+      const open = branches.filter(({ admits }) => admits(value));
+      return open.length === 1 && open[0]?.pass(value) === true;
+    };
+  },
   minimum: (bound: number) => (value) => typeof value !== "number" || value >= bound,
   maximum: (bound: number) => (value) => typeof value !== "number" || value <= bound,
   exclusiveMinimum: (bound: number) => (value) => typeof value !== "number" || value > bound,

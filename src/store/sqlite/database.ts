@@ -29,6 +29,7 @@ export class SqliteDatabase implements Database {
   readonly #timeout: number;
   readonly #statements = new Map<string, StatementSync>();
   #open = true;
+  #flushes = true;
 
   constructor(path: string, options: StoreOptions) {
     this.location = resolve(path);
@@ -59,6 +60,12 @@ export class SqliteDatabase implements Database {
 
   run(sql: string): void {
     this.#connection.exec(sql);
+  }
+
+  /** Whether later commits wait for the disk. One that does also flushes those before it. */
+  flushCommits(flushes: boolean): void {
+    if (flushes !== this.#flushes) this.run(`PRAGMA synchronous = ${flushes ? "FULL" : "NORMAL"}`);
+    this.#flushes = flushes;
   }
 
   /** Runs `work` under the file's write lock, and keeps all of it or none. */

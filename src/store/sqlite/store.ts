@@ -41,7 +41,8 @@ export class SqliteStore implements Store {
     this.#header();
   }
 
-  transact<T>(work: (transaction: Transaction) => T): T {
+  transact<T>(work: (transaction: Transaction) => T, mayLag = false): T {
+    this.database.flushCommits(!mayLag);
     return this.database.write(() => {
       const header = this.#header();
       const { now, reading } = advanceClock(header, this.#clock());
