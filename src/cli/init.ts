@@ -10,6 +10,7 @@ import { print, printJson } from "./output.ts";
 
 const PRESETS = {
   starter: () => import("../policy/presets/starter.ts"),
+  coding: () => import("../policy/presets/coding.ts"),
 } satisfies Record<string, () => Promise<{ preset: Preset }>>;
 
 interface Options extends SharedOptions {

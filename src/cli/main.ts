@@ -19,6 +19,7 @@ const COMMANDS: Record<string, CommandFile> = {
   reject: () => import("./reject.ts"),
   sync: () => import("./sync.ts"),
   mcp: () => import("./mcp.ts"),
+  hook: () => import("./hook.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),
 };

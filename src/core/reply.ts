@@ -16,7 +16,12 @@ export type Allowed = Addressed & {
 };
 
 /** The host's own prompt confirms the call. */
-export type HostApproval = { readonly route: "host"; readonly tool: string; readonly arguments: JsonObject };
+export type HostApproval = {
+  readonly route: "host";
+  readonly tool: string;
+  readonly arguments: JsonObject;
+  readonly why: string;
+};
 
 export type NeedsApproval = Addressed & {
   readonly decision: "needs_approval";

@@ -5,6 +5,7 @@ const pathShape = z.strictObject({
   under: about(names, "Roots. A relative root starts at the policy's folder."),
   except: about(names, "Globs that are out of scope, in any letter case.", "optional"),
   resolve: about(z.boolean(), "Set to false for paths on another machine, whose links cannot be seen.", "optional"),
+  own: about(z.literal("deny"), "Denies Remit's own files even where the scope's `else` would ask.", "optional"),
 });
 
 const urlShape = z.strictObject({

@@ -53,8 +53,9 @@ export function settle(step: Step, request: CallRequest, judgement: Judgement): 
   if (requires.some(({ by }) => by !== "host")) return settleSigned(step, request, judgement, requires);
   if (hasTokens) return INVALID;
   if (request.confirmed) return { state: "approved", approvers: ["host"] };
-  const approval = { route: "host", tool: tool.name, arguments: withoutSecrets(tool, context.args) } as const;
-  return { state: "waiting", reason: waitingReason(reasonsOf(concerns), requires), approval };
+  const why = reasonsOf(concerns);
+  const approval = { route: "host", tool: tool.name, arguments: withoutSecrets(tool, context.args), why } as const;
+  return { state: "waiting", reason: waitingReason(why, requires), approval };
 }
 
 /** A rejection must hold even if the run or the clock has since removed the need to ask. */

@@ -1,6 +1,7 @@
 import type { Disk } from "../disk.ts";
 import { quote } from "../text.ts";
 import { compileGlob, followSteps, type Glob } from "./glob.ts";
+import { HOST_FOLDER, HOST_SETTINGS } from "./host-settings.ts";
 import { below, foldName, fullPath, hasWindowsAlias, isAbsolute, isWindowsPath, tidy } from "./path-text.ts";
 import { resolveLinks, spellingsOf } from "./resolve-links.ts";
 import type { Miss, ScopeContext } from "./scope.ts";
@@ -9,9 +10,13 @@ export interface PathOptions {
   readonly under: readonly string[];
   readonly except?: readonly string[] | undefined;
   readonly resolve?: boolean | undefined;
+  readonly own?: "deny" | undefined;
 }
 
-/** One object serves one decision: roots and own files are looked up on the disk once for each. */
+/**
+ * One object serves one decision: roots and own files are looked up on the disk once for each. With no `ownFiles`,
+ * the hosts' settings are not held back either.
+ */
 export type PathContext = Pick<ScopeContext, "disk" | "ownFiles">;
 
 export interface PathBounds {
@@ -24,6 +29,7 @@ export interface PathBounds {
 }
 
 const LONGEST_PATH = 4096;
+const OWN = "is one of Remit's own files";
 const OVERLONG_NAME = /(?:^|[\\/])[^\\/]{256}/;
 const URL_LIKE = /^(?:file:|[a-z][a-z\d+.-]+:\/\/)/i;
 
@@ -70,17 +76,23 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
 
   function whyNot(path: string, survey: Survey): string | undefined {
     const holding = survey.roots.filter((root) => partBelow(root, path) !== undefined);
+    const spellings = foldedSpellings(path, holding);
+    if (spellings.some((folded) => isOwn(folded, survey))) return OWN;
     const root = holding.find(({ exists }) => exists);
     if (!root) return holding[0] ? missingRoot(holding[0]) : outside;
     if ((onWindows || isWindowsPath(path)) && hasWindowsAlias(partBelow(root, path) ?? "")) {
       return "has a name that Windows reads as another file or a device";
     }
-    for (const folded of foldedSpellings(path, holding)) {
-      if (survey.ownFiles.some((file) => below(file, folded) !== undefined)) return "is one of Remit's own files";
+    for (const folded of spellings) {
       const glob = survey.globs.find((each) => reach(each, folded) === "match");
       if (glob) return `matches the exception ${quote(glob.text)}`;
     }
     return undefined;
+  }
+
+  function missFor(path: string, why: string, through = ""): Miss {
+    const miss = { why: through + why, detail: quote(path) };
+    return why === OWN && options.own ? { ...miss, verdict: options.own } : miss;
   }
 
   function anySpelling(test: (folded: string, survey: Survey) => boolean): PathBounds["holdsOwnFile"] {
@@ -106,7 +118,7 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       const full = fullPath(path, cwd ?? "");
       const written = tidy(full);
       const why = whyNot(written, survey);
-      if (why) return { why, detail: quote(path) };
+      if (why) return missFor(path, why);
       let destinations: string[];
       try {
         destinations = destinationsOf(full, context.disk);
@@ -115,13 +127,25 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       }
       for (const destination of destinations) {
         const whyThere = destination === written ? undefined : whyNot(destination, survey);
-        if (whyThere) return { why: `leads through a link to a path that ${whyThere}`, detail: quote(path) };
+        if (whyThere) return missFor(path, whyThere, "leads through a link to a path that ");
       }
       return undefined;
     },
-    holdsOwnFile: anySpelling((folded, survey) => survey.ownFiles.some((file) => below(folded, file) !== undefined)),
+    holdsOwnFile: anySpelling(holdsOwn),
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
   };
+}
+
+function isOwn(folded: string, { ownFiles }: Survey): boolean {
+  return (
+    ownFiles.some((file) => below(file, folded) !== undefined) || (ownFiles.length > 0 && HOST_SETTINGS.test(folded))
+  );
+}
+
+function holdsOwn(folded: string, { ownFiles }: Survey): boolean {
+  return (
+    ownFiles.some((file) => below(folded, file) !== undefined) || (ownFiles.length > 0 && HOST_FOLDER.test(folded))
+  );
 }
 
 function textProblem(path: string, cwd: string | undefined): string | undefined {

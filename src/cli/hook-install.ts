@@ -1,0 +1,101 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, resolve } from "node:path";
+import { visible } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { readTextFile } from "../policy/text-file.ts";
+import { isPostgres } from "../store/open.ts";
+import type { Host } from "../surfaces/hooks/host.ts";
+import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
+import { remitCommand, userSettingsFile } from "../surfaces/hooks/places.ts";
+import { type HookOptions, hookState } from "./hook.ts";
+import { policyFile } from "./options.ts";
+import { print, printJson, warn, write } from "./output.ts";
+
+interface Options extends HookOptions {
+  readonly user?: boolean;
+  readonly settings?: string;
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+const BOM = "\ufeff";
+
+export function install(host: Host, options: Options): void {
+  const { policy } = loadPolicy(policyFile(options));
+  const words = hookWords(host, options, hookState(options, policy.needsState));
+  const notes = [host.settings.next];
+  if (!host.replies.ask && [...policy.tools.values()].some(({ approval }) => approval?.by === "host")) {
+    notes.push(
+      `${host.title} has no prompt that a hook can rely on, so calls that need approval "by": "host" are blocked.`,
+      'To approve them instead, run `remit keygen me --out ~/.remit/me.key` and write "by": ["me"].',
+    );
+  }
+  change(host, options, (text, file) => withHooks(text, file, host, words), notes);
+}
+
+export function uninstall(host: Host, options: Options): void {
+  change(host, options, withoutHooks, []);
+}
+
+/** Every path is pinned, so that neither the folder nor the environment in which a hook starts can change it. */
+function hookWords(host: Host, options: Options, state: string): string[] {
+  const { caller, skipPrompts, deadline } = options;
+  if (process.platform === "win32" && host.name !== "claude") {
+    throw new UserError(`On Windows ${host.title} runs hooks in PowerShell, for which Remit cannot write one.`);
+  }
+  if (skipPrompts && !host.replies.allow) throw new UserError(`${host.title} does not let a hook skip its prompts.`);
+  if (deadline > (HOST_TIMEOUT_SECONDS - 5) * 1000) {
+    throw new UserError(`--deadline must be 5 seconds or more below the host's time-out of ${HOST_TIMEOUT_SECONDS}.`);
+  }
+  if (isPostgres(state) && /\/\/[^/]*:[^/]*@|[?&]password=/.test(state)) {
+    throw new UserError("The password in --state would be written to the settings. Put it in ~/.pgpass instead.");
+  }
+  return [
+    ...remitCommand(),
+    ...["hook", host.name, "--policy", resolve(policyFile(options))],
+    ...["--state", state === "memory" || isPostgres(state) ? state : resolve(state)],
+    ...["--deadline", String(deadline)],
+    ...(caller ? ["--caller", JSON.stringify(caller)] : []),
+    ...(skipPrompts ? ["--skip-prompts"] : []),
+  ];
+}
+
+function change(host: Host, options: Options, edit: (text: string, file: string) => string, notes: string[]): void {
+  const file = resolve(options.settings ?? (options.user ? userSettingsFile(host) : host.settings.projectFile));
+  const found = existsSync(file) ? readTextFile(file, "settings") : "";
+  const before = found.trim() === "" ? "{}\n" : found;
+  const text = edit(before, file);
+  const changed = text !== before;
+  if (changed && !options.dryRun) {
+    if (isBare(text, host) && lstatSync(file).isFile()) rmSync(file);
+    else save(file, text);
+  }
+
+  if (options.json) printJson({ file, changed, written: changed && !options.dryRun, text, notes });
+  else if (options.dryRun) {
+    warn(visible(`${changed ? "Would write" : "Would not change"} ${file}:`));
+    write(text);
+  } else print([visible(`${changed ? "Changed" : "Nothing to change in"} ${file}`), ...notes].join("\n"));
+}
+
+/** A running host never sees half a file. A link stays a link, and a byte order mark stays too. */
+function save(file: string, text: string): void {
+  const exists = existsSync(file);
+  const real = exists ? realpathSync(file) : file;
+  const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
+  const draft = `${real}.${process.pid}`;
+  mkdirSync(dirname(real), { recursive: true });
+  writeFileSync(draft, mark + text, { flag: "wx", ...(exists && { mode: statSync(real).mode }) });
+  renameSync(draft, real);
+}

@@ -1,0 +1,124 @@
+import { statSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { Argument, type Command } from "commander";
+import type { JsonObject } from "../core/json.ts";
+import type { Caller } from "../core/request.ts";
+import { messageOf, visible } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { defaultStatePath, openStore } from "../store/open.ts";
+import { answerHook } from "../surfaces/hooks/answer.ts";
+import type { Host } from "../surfaces/hooks/host.ts";
+import { HOSTS, type HostName } from "../surfaces/hooks/hosts/all.ts";
+import { hookFiles } from "../surfaces/hooks/places.ts";
+import { callerOption, examples, namedState, parseCount, type SharedOptions } from "./options.ts";
+import { print, warn } from "./output.ts";
+import { storeErrorReporter } from "./store-errors.ts";
+
+export interface HookOptions extends SharedOptions {
+  readonly caller?: Caller;
+  readonly skipPrompts?: boolean;
+  readonly deadline: number;
+}
+
+const BLOCK = 2;
+const DEADLINE = 8000;
+const MAX_EVENT_BYTES = 32 * 1024 * 1024;
+
+export function define(command: Command): void {
+  const host = () => new Argument("<host>", "the coding agent").choices(Object.keys(HOSTS));
+  command
+    .description("gate a coding agent: answer one hook event, or install the hooks")
+    .addArgument(host())
+    .addOption(callerOption('add to the caller, which is {"surface":"hook","agent":HOST}'))
+    .option("--skip-prompts", "let Remit's allow skip the host's own prompt (claude, copilot)")
+    .option("--deadline <ms>", "block if there is no answer by then", parseCount, DEADLINE)
+    .addHelpText("after", examples("remit hook install claude", "remit hook claude --policy /work/policy.json < event"))
+    .action((name: HostName, options: HookOptions) => run(HOSTS[name], options));
+  const changes = { install: "add Remit's hooks to the host's settings", uninstall: "take them out again" } as const;
+  for (const change of ["install", "uninstall"] as const) {
+    command
+      .command(change)
+      .description(changes[change])
+      .addArgument(host())
+      .option("--user", "the settings in your home folder, for every project")
+      .option("--settings <file>", "this settings file")
+      .option("--dry-run", "print the new settings and write nothing")
+      .option("--json", "report as JSON")
+      .configureHelp({ showGlobalOptions: true })
+      .action(async (name: HostName, _, self: Command) =>
+        (await import("./hook-install.ts"))[change](HOSTS[name], self.optsWithGlobals()),
+      );
+  }
+}
+
+/** The hosts run the call when a hook crashes or is late, so every way out but an answer ends in `block`. */
+async function run(host: Host, options: HookOptions): Promise<void> {
+  process.on("uncaughtException", block);
+  setTimeout(() => block(`There was no answer within ${options.deadline} ms.`), options.deadline);
+  try {
+    const reply = await answer(host, await readEvent(), options);
+    if (reply !== undefined) print(JSON.stringify(reply));
+  } catch (error) {
+    block(error);
+  }
+  process.exit(0);
+}
+
+/** Exit code 2, plain text on standard error and nothing on standard output: the one block that all hosts obey. */
+function block(error: unknown): never {
+  try {
+    warn(`Remit: ${messageOf(error).split("\n").map(visible).join("\n")}`);
+  } finally {
+    process.exit(BLOCK);
+  }
+}
+
+async function answer(host: Host, event: string, options: HookOptions): Promise<JsonObject | undefined> {
+  const file = hookPolicy(options);
+  const loaded = loadPolicy(file);
+  const state = hookState(options, loaded.policy.needsState);
+  // SQLite waits without letting a timer fire. An event takes at most three transactions.
+  const store = await openStore(state, { timeout: options.deadline / 3 });
+  try {
+    const more = { loaded, store, ownFiles: hookFiles(host, file), onStoreError: storeErrorReporter() };
+    return await answerHook(host, event, { ...options, ...more });
+  } finally {
+    await store.close();
+  }
+}
+
+/** The agent decides where a hook starts, by `cd`, and may have written a `policy.json` there. */
+function hookPolicy({ policy }: SharedOptions): string {
+  const { REMIT_POLICY = "", CLAUDE_PROJECT_DIR = "" } = process.env;
+  if (policy === undefined && !isAbsolute(REMIT_POLICY)) {
+    throw new UserError("A hook needs --policy, or a full path in REMIT_POLICY. `remit hook install` sets it.");
+  }
+  const file = resolve(CLAUDE_PROJECT_DIR, policy ?? REMIT_POLICY);
+  // Reading a pipe could outlast every deadline.
+  if (statSync(file, { throwIfNoEntry: false })?.isFIFO()) throw new UserError(`The policy ${file} is a pipe.`);
+  return file;
+}
+
+export function hookState(options: SharedOptions, needsState: boolean): string {
+  const state = namedState(options) ?? defaultStatePath();
+  if (state === "memory" && needsState) {
+    throw new UserError("This policy has budgets or flow, and each hook is a new process: --state cannot be memory.");
+  }
+  return state;
+}
+
+/** As a stream, since a blocking read would keep the deadline from firing. */
+async function readEvent(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await new Promise((done, fail) => {
+    process.stdin.on("end", done).on("error", fail);
+    process.stdin.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_EVENT_BYTES) fail(new UserError("The event is larger than 32 MiB."));
+      else chunks.push(chunk);
+    });
+  });
+  return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+}

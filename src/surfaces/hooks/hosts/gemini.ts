@@ -1,0 +1,87 @@
+import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
+import { fullPath, isAbsolute } from "../../../core/scopes/path-text.ts";
+import { contentsOf } from "../../../core/shell/files/sweep.ts";
+import { realDisk } from "../../../gate/real-disk.ts";
+import { mcpName, otherEvent, textIn, toolUseIn } from "../fields.ts";
+import { type Host, type ToolUse, toolTable } from "../host.ts";
+
+const tools = toolTable({
+  shell: "run_shell_command",
+  read: "read_file",
+  list: "glob list_directory",
+  search: "grep_search search_file_content read_many_files",
+  write: "write_file replace",
+  fetch: "web_fetch",
+  session: `write_todos update_topic ask_user enter_plan_mode exit_plan_mode activate_skill invoke_agent complete_task
+    get_internal_docs list_background_processes read_background_output list_mcp_resources tracker_create_task
+    tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize`,
+  other: "google_web_search save_memory read_mcp_resource",
+});
+
+/** Gemini adds the text of each `@file` to the prompt, after this line. */
+const ATTACHMENTS = "--- Content from referenced files ---";
+
+function useIn(event: JsonObject): ToolUse {
+  const use = toolUseIn(event, tools);
+  const mcp = event.mcp_context;
+  if (!isObject(mcp)) return use;
+  return { ...use, kind: undefined, names: [mcpName(textIn(mcp, "server_name"), textIn(mcp, "tool_name")), use.name] };
+}
+
+function outputIn(content: Json | undefined): Json | undefined {
+  const text = isList(content) && content.length === 1 ? member(content[0], "text") : content;
+  return typeof text === "string" ? text.replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, "") : content;
+}
+
+/** Its file tools decode `%2e` on each of several passes over a path. */
+function decodings(path: string, passes = 4): string[] {
+  try {
+    const decoded = decodeURIComponent(path);
+    return decoded === path || passes === 0 ? [path] : [path, ...decodings(decoded, passes - 1)];
+  } catch {
+    return [path];
+  }
+}
+
+/** Given a relative path that is not there, `replace` edits a file whose path ends with it. */
+function filesEndingWith(path: string, cwd: string | undefined): string[] {
+  if (cwd === undefined || isAbsolute(path) || realDisk.inspect(fullPath(path, cwd))) return [];
+  return [...contentsOf(cwd, {}, realDisk)].map((found) => found.path).filter((found) => found.endsWith(path));
+}
+
+export const gemini: Host = {
+  name: "gemini",
+  title: "Gemini CLI",
+  tools,
+  replies: { deny: (reason) => ({ decision: "deny", reason }) },
+  settings: {
+    projectFile: ".gemini/settings.json",
+    user: { folder: ".gemini", file: "settings.json" },
+    events: ["BeforeTool", "AfterTool", "BeforeAgent"],
+    entry: (command, seconds) => ({
+      matcher: "*",
+      hooks: [{ type: "command", name: "remit", command, timeout: seconds * 1000 }],
+    }),
+    next: "Start Gemini CLI again. It runs a project's hooks only in a folder that you trust.",
+  },
+  read(event) {
+    const name = textIn(event, "hook_event_name");
+    switch (name) {
+      case "BeforeTool":
+        return { type: "call", use: useIn(event) };
+      case "AfterTool": {
+        const output = outputIn(member(event.tool_response, "llmContent"));
+        return { type: "result", use: useIn(event), ok: !member(event.tool_response, "error"), output };
+      }
+      case "BeforeAgent":
+        return { type: "prompt", text: textIn(event, "prompt").split(ATTACHMENTS, 1)[0] ?? "" };
+      default:
+        return otherEvent(name);
+    }
+  },
+  otherReadings(path, { name, cwd }) {
+    const spellings = [path, path.replace(/^@[\\/]*(?=.)/, "")].flatMap((spelling) => decodings(spelling));
+    const guesses = name === "replace" ? [...new Set(spellings)].flatMap((each) => filesEndingWith(each, cwd)) : [];
+    return [...spellings, ...guesses];
+  },
+};

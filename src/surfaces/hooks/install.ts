@@ -1,0 +1,82 @@
+import { isList, isObject, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
+import { UserError } from "../../core/user-error.ts";
+import { diagnose, PolicyError } from "../../policy/diagnostics.ts";
+import { parseJsonc } from "../../policy/jsonc.ts";
+import type { Host } from "./host.ts";
+import { appendAt, removeAt } from "./json-edit.ts";
+import { shellLine } from "./shell-line.ts";
+
+/** The hosts run the call once a hook takes this long, so Remit's own deadline lies well inside it. */
+export const HOST_TIMEOUT_SECONDS = 30;
+
+/** Turns any failure, such as a Remit that is gone, into the one block that every host obeys. It also marks our hooks. */
+const GUARD = ` || /bin/sh -c 'echo Blocked by Remit. >&2; exit 2'`;
+
+/** The text of a settings file, with one hook that runs `words` on each event and all else as it was. */
+export function withHooks(text: string, file: string, { settings }: Host, words: readonly string[]): string {
+  const entry = settings.entry(shellLine(words) + GUARD, HOST_TIMEOUT_SECONDS);
+  const before = readSettings(text, file);
+  const isInstalled = (event: string) =>
+    sameJson(
+      entriesOf(before, event).filter((each) => placesIn(each).length > 0),
+      [entry],
+    );
+  if (settings.events.every(isInstalled)) return text;
+
+  let edited = withoutHooks(text, file);
+  for (const [key, value] of Object.entries({ ...settings.header, hooks: {} })) {
+    if (member(readSettings(edited, file), key) === undefined) edited = appendAt(edited, [], value, key);
+  }
+  for (const event of settings.events) {
+    edited =
+      member(readSettings(edited, file).hooks, event) === undefined
+        ? appendAt(edited, ["hooks"], [entry], event)
+        : appendAt(edited, ["hooks", event], entry);
+  }
+  return edited;
+}
+
+/** The text without Remit's hooks, and without the lists that held only those. */
+export function withoutHooks(text: string, file: string): string {
+  const settings = readSettings(text, file);
+  const events = Object.keys(settings.hooks ?? {});
+  for (const event of events) {
+    const entries = entriesOf(settings, event);
+    const [place] = entries.flatMap((entry, index) => placesIn(entry).map((inner) => [index, ...inner]));
+    if (place === undefined) continue;
+    const isAlone = place.length === 1 && entries.length === 1;
+    const path = isAlone ? (events.length === 1 ? [] : [event]) : [event, ...place];
+    return withoutHooks(removeAt(text, ["hooks", ...path]), file);
+  }
+  return text;
+}
+
+/** Whether the file says nothing but what `withHooks` puts around its hooks. */
+export function isBare(text: string, { settings }: Host): boolean {
+  return text.replace(/\s/g, "") === JSON.stringify(settings.header ?? {});
+}
+
+/** Where Remit's hooks are in one entry: the entry itself, or some of a group that the user has added to. */
+function placesIn(entry: Json): (string | number)[][] {
+  const isOurs = (hook: Json) => String(member(hook, "command") ?? member(hook, "bash")).endsWith(GUARD);
+  const group = member(entry, "hooks");
+  if (!isList(group)) return isOurs(entry) ? [[]] : [];
+  const places = group.flatMap((hook, index) => (isOurs(hook) ? [["hooks", index]] : []));
+  return places.length === 1 && group.length === 1 ? [[]] : places;
+}
+
+function entriesOf(settings: JsonObject, event: string): readonly Json[] {
+  const entries = member(settings.hooks, event);
+  return isList(entries) ? entries : [];
+}
+
+function readSettings(text: string, file: string): JsonObject {
+  const { value, problems } = parseJsonc(text);
+  if (problems.length > 0) throw new PolicyError(diagnose(file, text, problems));
+  const hooks = isObject(value) && value.hooks === undefined ? {} : member(value, "hooks");
+  const isEvent = (key: string) => /tool|prompt|agent|command/i.test(key);
+  if (!isObject(hooks) || Object.entries(hooks).some(([key, entries]) => isEvent(key) && !isList(entries))) {
+    throw new UserError(`${file} must hold an object, whose "hooks" gives a list for each event. It was left alone.`);
+  }
+  return value as JsonObject;
+}

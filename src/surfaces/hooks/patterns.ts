@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import { fullPath } from "../../core/scopes/path-text.ts";
+import { contentsOf } from "../../core/shell/files/sweep.ts";
+import { matcher } from "../../core/shell/patterns.ts";
+import { expandBraces } from "../../core/shell/syntax/braces.ts";
+import { realDisk } from "../../gate/real-disk.ts";
+import type { ToolUse } from "./host.ts";
+
+const WILDCARD = /[*?[(]/;
+const BY_EXTENSION = /^\*(\.\w+)+$/;
+
+/** The arguments of a call that hold file name patterns. For a search, `pattern` is the text to find. */
+export function patternArguments({ kind }: ToolUse): string[] {
+  if (kind === "list") return ["pattern", "glob_pattern"];
+  return kind === "search" ? ["glob", "include", "include_pattern"] : [];
+}
+
+/** Paths that stand for all that a pattern reaches from a folder. */
+export function pathsReached(pattern: string, folder: string, { kind, cwd }: ToolUse): string[] {
+  // Claude Code splits a filter at spaces and commas. A leading `!` only leaves files out.
+  const globs = expandBraces(pattern).flatMap((glob) => [glob, ...glob.split(/[\s,]+/)]);
+  return [...new Set(globs)]
+    .filter((glob) => glob !== "" && !glob.startsWith("!"))
+    .flatMap((glob) => {
+      const full = glob.startsWith("~") ? glob : fullPath(glob, folder);
+      return [...spelledBy(full), ...(kind === "search" ? matchedOnDisk(fullPath(full, cwd ?? "")) : [])];
+    });
+}
+
+/** `.env*` spells `.env`, and `*.pem` spells `x.pem`. `**` may stand for no folder, so a `..` after it climbs. */
+function spelledBy(glob: string): string[] {
+  const names = glob.split("/").filter((name) => name !== "**");
+  const spell = (star: string) =>
+    names.map((name) => name.replace(/\\(.)|\[(.)\]/g, "$1$2").replaceAll("*", star) || name).join("/") || ".";
+  return [spell(""), spell("x")];
+}
+
+/** A filter makes a search read even the files that Git ignores. One file stands for all of its name. */
+function matchedOnDisk(glob: string): string[] {
+  const last = basename(glob);
+  if (BY_EXTENSION.test(last)) return [];
+  const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
+  const matches = matcher(last);
+  const found = [...contentsOf(top, {}, realDisk)].filter(({ path }) => matches(basename(path)));
+  return [...new Map(found.map(({ path }) => [basename(path), path])).values()];
+}

@@ -1,0 +1,47 @@
+import type { Policy, Scope } from "../../core/policy.ts";
+import { allOf } from "../../core/scopes/combine.ts";
+import type { ScopeCheck } from "../../core/scopes/scope.ts";
+import type { LoadedPolicy } from "../../policy/load.ts";
+import type { ScopeKinds } from "../../policy/scope-shape.ts";
+import { searchedFolders } from "./common-tools.ts";
+import type { Host } from "./host.ts";
+import { filesInPatch, patchArguments } from "./patch.ts";
+import { pathsReached, patternArguments } from "./patterns.ts";
+import type { Route } from "./route.ts";
+
+const NOT_BASH: ScopeCheck = () => ({ why: "is PowerShell, which a shell scope cannot read" });
+
+/** The policy for one call, whose scopes take each argument as the host's tool will take it. */
+export function readingAsHost({ policy, document }: LoadedPolicy, host: Host, route: Route): Policy {
+  const tool = policy.tools.get(route.tool);
+  if (tool === undefined) return policy;
+  const scopes = tool.scopes.map((scope) => {
+    const written = document.tools[tool.name]?.scope?.[scope.argument] ?? {};
+    if (route.use.kind === "powershell" && hasKind(written, "shell")) {
+      return { ...scope, check: allOf([scope.check, NOT_BASH]) };
+    }
+    return hasKind(written, "path") && route.use.kind !== undefined ? overEveryFile(scope, host, route) : scope;
+  });
+  return { ...policy, tools: new Map(policy.tools).set(tool.name, { ...tool, scopes }) };
+}
+
+function hasKind(scope: ScopeKinds, kind: keyof ScopeKinds): boolean {
+  return scope[kind] !== undefined || (scope.anyOf ?? []).some((inner) => hasKind(inner, kind));
+}
+
+function overEveryFile(scope: Scope, host: Host, route: Route): Scope {
+  const check: ScopeCheck = (value, context, otherwise) => {
+    if (typeof value !== "string") return scope.check(value, context, otherwise);
+    const named = route.isCommon ? [value] : filesNamed(value, scope.argument, route);
+    const files = new Set(named.flatMap((path) => [path, ...(host.otherReadings?.(path, route.use) ?? [])]));
+    return allOf([...files].map((file) => () => scope.check(file, context, otherwise)))(value, context, otherwise);
+  };
+  return { ...scope, check };
+}
+
+/** A patch stands for the files in it, and a pattern for those that it reaches. */
+function filesNamed(value: string, argument: string, { use }: Route): string[] {
+  if (patchArguments(use).includes(argument)) return filesInPatch(value);
+  if (!patternArguments(use).includes(argument)) return [value];
+  return searchedFolders(use).flatMap((folder) => [String(folder), ...pathsReached(value, String(folder), use)]);
+}
