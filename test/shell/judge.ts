@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
 import { shellScope } from "../../src/core/scopes/shell.ts";
 import { realDisk } from "../../src/gate/real-disk.ts";
+import { scratchFolder } from "../support/cli.ts";
 
 /** Gives `allow`, `else`, or the verdict of the entry that matched, with the miss behind it. */
 export function judgeWith(spec, { cwd, ownFiles = [], otherwise = "needs_approval" }) {
@@ -14,7 +14,7 @@ export function judgeWith(spec, { cwd, ownFiles = [], otherwise = "needs_approva
   };
 }
 
-/** One test for each line of a text. In it, `⏎` is a line break, and `§` a dollar sign or `´` a backquote. */
+/** One test for each line of a text. In it, `⏎` is a line break, `§` a dollar sign and `´` a backquote. */
 export function lines(judge, verdict) {
   return (strings) => {
     const all = strings.raw[0].split("\n").map((line) => line.trim());
@@ -28,14 +28,9 @@ export function lines(judge, verdict) {
   };
 }
 
-/** A scratch folder with these files. A value is the target of a link. */
+/** A scratch folder with these empty files, and these links to their targets. */
 export function folderWith(files, links = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "remit-shell-")));
-  afterAll(() => rmSync(root, { recursive: true, force: true }));
-  for (const file of files) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), "");
-  }
+  const root = scratchFolder(Object.fromEntries(files.map((file) => [file, ""])));
   for (const [link, target] of Object.entries(links)) symlinkSync(target, join(root, link));
   return root;
 }

@@ -85,6 +85,8 @@ describe("ask and deny", () => {
     git push -fu origin main
     git push origin main --forc
     git push --force=yes
+    git push --repo -o --force
+    git push --repo -- --force
     git push origin +main
     git push origin "$BRANCH" -f
     X=tag; git $X
@@ -255,6 +257,9 @@ describe("files", () => {
     cat /srv/app/a.txt src/../b.txt
     grep /etc/passwd a.txt
     grep -A 3 -e /api/ a.txt
+    grep -rniE -A 3 /api/ src
+    find . -name a -o -name .env -not -path "/x/*"
+    git commit --allow-empty -sm "$X"
     grep .env .gitignore
     grep -rn TODO . --include=*.ts
     rg '/api/' -g '*.ts' -g '!dist'
@@ -305,10 +310,16 @@ describe("files", () => {
     git diff ':(top).env'
     git commit -F /etc/passwd
     git commit -aF.env
+    grep --group-separator -m x /etc/passwd
+    grep -Dm x /etc/passwd
+    git log --decorate-refs --grep --output=../x
     mytool /etc/passwd
     mytool .env
     mytool --config=../x
     mytool -o/etc/x
+    mytool -vvvvvvvvvo/etc/x
+    mytool -okey.pem
+    mytool -#o/etc/x
     mytool a,/etc/x
     mytool @.env
     mytool file:///etc/passwd

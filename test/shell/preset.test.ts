@@ -61,6 +61,7 @@ lines(judge, "allow")`
   git branch --show-current
   git remote -v
   rg -n TODO
+  find . -not -path '*/.git/*' -name '*.key'
   grep -rn TODO src | head -20
   find . -type f \( -name '*.ts' -o -name '*.js' \) -not -path './node_modules/*' | sort
   sed -n 1,40p src/a.ts

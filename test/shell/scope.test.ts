@@ -94,7 +94,7 @@ test("the detail names the part, and the logged reason holds none of it", () => 
 test.each([
   ["length", `echo ${"a".repeat(300_000)}`],
   ["depth", `${"( ".repeat(100)}ls${" )".repeat(100)}`],
-  ["depth", `echo ${"$(echo ".repeat(5_000)}${")".repeat(5_000)}`],
+  ["steps", `echo ${"$(echo ".repeat(5_000)}${")".repeat(5_000)}`],
   ["depth", `${"env ".repeat(100)}ls`],
   ["words", `echo ${"{a,b}".repeat(40)}`],
   ["words", "echo {1..999999999}"],

@@ -1,6 +1,7 @@
-import { type Entry, namesFlag } from "../entries.ts";
+import type { Entry } from "../entries.ts";
 import { exact, type Field, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
+import { namesFlag } from "../matching.ts";
 import { witness } from "../patterns.ts";
 import { flagsOf, programName, programOf } from "../programs/table.ts";
 import { newShell, type World } from "../world.ts";
@@ -28,7 +29,7 @@ export function judgeByLists(call: Call, world: World, line: Line, lent: readonl
     line.report(line.files.program(path, world.cwd));
     entries.push(...line.rules.allowing(new Call([{ text: call.name }, ...call.words.slice(1)])));
   } else if (entries.length === 0) line.refuse(WHY.notAllowed);
-  const unnamed = call.flags.some((flag) => flag.guarded && !entries.some((entry) => namesFlag(entry, flag)));
+  const unnamed = call.flags.some((flag) => flag.guarded && !entries.some((entry) => namesFlag(entry.call(), flag)));
   if (unnamed) line.refuse(WHY.guarded);
   if (call.program.opaque || call.hidesCommand() || mayBeAnother(call, world, line)) line.refuse(WHY.unknown);
   return entries;

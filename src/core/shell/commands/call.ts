@@ -2,29 +2,9 @@ import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
 import { limit } from "../limits.ts";
 import type { Program, Role } from "../programs/program.ts";
 import { type Flag, flagsOf, programName, programOf, rowsOf, spellingsIn } from "../programs/table.ts";
+import type { GivenFlag, Operand, Use } from "./call-parts.ts";
 
-export interface GivenFlag {
-  /** Its first spelling in the table, or as written if it is not there. */
-  readonly name: string;
-  readonly value?: Field | undefined;
-  readonly guarded?: boolean | undefined;
-  readonly known: boolean;
-}
-
-export interface Operand {
-  readonly field: Field;
-  /** It follows a flag that the table lacks, and may be that flag's value. */
-  readonly doubtful: boolean;
-}
-
-/** A word, and what it is to the program. */
-export interface Use {
-  readonly role: Role;
-  readonly field: Field;
-  /** The words that go with it, if it is something to run. */
-  readonly rest?: readonly Field[];
-  readonly isOperand?: true;
-}
+const RUNS_REST: ReadonlySet<Role> = new Set(["command", "joined"]);
 
 /** A command, read by its program's row in the table. */
 export class Call {
@@ -42,6 +22,8 @@ export class Call {
   /** The words that make up each known flag before a subcommand or a wrapped command, and each guarded flag. */
   readonly globalWords = new Set<Field>();
   readonly guardedWords = new Set<Field>();
+  /** Flags that hide the words after them, but could themselves be the value of a flag that the table lacks. */
+  readonly ambiguous: Field[] = [];
   subcommands = 0;
   #row: Program;
   #own: Field[] = [];
@@ -60,7 +42,7 @@ export class Call {
     for (let field = this.#next(); field; field = this.#next()) {
       const bundled = this.#row.syntax === "bundle" && this.#at === 2 && /^[a-zA-Z]+$/.test(field.text);
       if (flagsEnded) this.#readOperand(field, true);
-      else if (field.text === "--") [flagsEnded, this.#doubtful] = [true, false];
+      else if (field.text === "--") flagsEnded = this.#endFlags(field);
       else if (bundled) for (const letter of field.text) this.#readFlags({ text: `-${letter}` });
       else if (/^-./s.test(field.text) || flagsOf(this.#row).has(field.text)) this.#readFlags(field);
       else this.#readOperand(field, false);
@@ -94,6 +76,12 @@ export class Call {
     return rest;
   }
 
+  #endFlags(word: Field): true {
+    if (this.#doubtful) this.ambiguous.push(word);
+    this.#doubtful = false;
+    return true;
+  }
+
   #readFlags(field: Field): void {
     const known = flagsOf(this.#row);
     const { text } = field;
@@ -108,12 +96,19 @@ export class Call {
     }
     // Kept whole as well, for programs whose long flags have one dash.
     if (name.length > 2) this.#note({ name, value, known: true });
+    this.#readCluster(field);
+  }
+
+  #readCluster(field: Field): void {
+    const { text } = field;
     for (let at = 1; at < text.length; at++) {
-      const flag = known.get(`-${text[at]}`);
+      const flag = flagsOf(this.#row).get(`-${text[at]}`);
       const rest = text.slice(at + 1);
       if (text[at] === UNKNOWN) this.unsure.push(field);
-      if (!flag && /\W/.test(text.charAt(at))) break;
-      if (!flag) this.#giveUnlisted(`-${text[at]}`, at < 8 && /\W/.test(rest) ? { text: rest } : undefined);
+      if (!flag && at > 1 && /\W/.test(text.charAt(at))) break;
+      // Any letter that the table lacks could take the rest as its value.
+      if (!flag && at < 8 && /^\w./s.test(rest)) this.uses.push({ role: "maybe", field: { text: rest } });
+      if (!flag) this.#giveUnlisted(`-${text[at]}`, /^\W/.test(rest) ? { text: rest } : undefined);
       else this.#give(flag, field, flag.role && rest !== "" ? { text: rest } : undefined);
       if (flag?.role) break;
     }
@@ -151,18 +146,20 @@ export class Call {
     // On BSD the suffix of `sed -i` is a word of its own.
     if (flag.attached && !attached && this.words[this.#at]?.text === "") this.#next();
     const taken = this.words.slice(start, this.#at);
+    if (this.#doubtful && taken.length > 0) this.ambiguous.push(word);
     for (const field of [word, ...taken]) {
       if (this.#row.commands || this.#row.operands?.[0] === "command") this.globalWords.add(field);
       if (flag.guarded) this.guardedWords.add(field);
     }
     this.unsure.push(...taken.filter((field) => !isSingle(field)));
     this.#note({ name: flag.name, value, guarded: flag.guarded, known: true });
-    this.#doubtful = false;
+    // Within a cluster, an earlier letter could take all the rest as its value.
+    this.#doubtful &&= !flag.role && /^-\w\w/.test(word.text);
     this.#applyFlags();
     if (!value) return;
     // Some programs read no flags after their first file.
-    const late = flag.role === "text" && !attached && this.#own.length > 0 && this.program.operands?.[0] === "file";
-    const role = late ? "maybe" : (flag.role ?? "maybe");
+    const late = this.#own.length > 0 && this.program.touches === "named" && this.program.operands?.[0] === "file";
+    const role = late && flag.role === "text" && !attached ? "maybe" : (flag.role ?? "maybe");
     this.uses.push({ role, field: value, ...(RUNS_REST.has(role) && { rest: this.#takeCommand() }) });
   }
 
@@ -243,5 +240,3 @@ export class Call {
     });
   }
 }
-
-const RUNS_REST: ReadonlySet<Role> = new Set(["command", "joined"]);

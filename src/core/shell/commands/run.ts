@@ -5,7 +5,8 @@ import { asAssignment, judgeExport } from "../syntax/assignments.ts";
 import { either, newShell, type Outcome, type World } from "../world.ts";
 import { judgeByLists, readCall } from "./allowance.ts";
 import { runBuiltin } from "./builtins.ts";
-import type { Call, Use } from "./call.ts";
+import type { Call } from "./call.ts";
+import type { Use } from "./call-parts.ts";
 import { judgeUses } from "./uses.ts";
 
 export interface Launch {
@@ -30,6 +31,10 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   const call = readCall(words, line);
   const entries = judgeByLists(call, world, line, launch.lent);
   if (launch.fetched && call.listed && !call.program.packaged && !launch.lent?.length) line.refuse(WHY.notAllowed);
+  for (const word of call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [])
+    line.within(undefined, () =>
+      judgeCommand(words.toSpliced(words.indexOf(word), 1), world, line, { ...launch, inShell: false }),
+    );
   const cwd = judgeUses(call, world.cwd, entries, line);
   const inShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
   const inner = inShell ? world : newShell(cwd);

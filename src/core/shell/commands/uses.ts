@@ -9,7 +9,8 @@ import { type Line, WHY } from "../line.ts";
 import { isPattern } from "../patterns.ts";
 import type { Role } from "../programs/program.ts";
 import { isHarmlessOption } from "../variables.ts";
-import type { Call, Use } from "./call.ts";
+import type { Call } from "./call.ts";
+import type { Use } from "./call-parts.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
 
 const IS_PLAIN = {

@@ -28,6 +28,7 @@ export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files
   // Remit's own files hold no secrets, so a search may pass over them.
   const context = { disk: files.context.disk, ownFiles: [] };
   const contents = disk ? contentsOf(resolveLinks(disk, folder), sweep, disk) : namedUnder(folder, place.excepted());
+  if (!contents) return { why: "goes through a folder that cannot be read" };
   const miss = firstOf(contents, ({ path: inner, isLink }) => {
     files.steps.spend(1);
     if (isLink && !sweep.follows) return undefined;
@@ -104,9 +105,9 @@ function holdsOwnFile(path: string, cwd: Cwd, { place, context }: Files): boolea
 function holdsLink(path: string, cwd: Cwd, { disk, steps }: Files): boolean {
   if (!disk) return false;
   const full = tidy(fullPath(path, cwd ?? ""));
-  const contents = [...contentsOf(full, {}, disk)];
-  steps.spend(contents.length);
-  return disk.inspect(full)?.kind === "link" || contents.some(({ isLink }) => isLink);
+  const contents = contentsOf(full, {}, disk);
+  steps.spend(contents?.length ?? 0);
+  return disk.inspect(full)?.kind === "link" || !contents || contents.some(({ isLink }) => isLink);
 }
 
 function lastName(path: string): string {

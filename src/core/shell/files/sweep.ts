@@ -21,8 +21,16 @@ export interface Found {
 /** Installed packages are large, and their sample keys are no secrets. */
 const PACKAGES = /(^|\/)(node_modules|site-packages)(\/|$)/;
 
-/** What a sweep meets under a folder, nearest first, as far as the limit. */
-export function* contentsOf(top: string, sweep: Sweep, disk: Disk): Generator<Found> {
+/** What a sweep meets under a folder, nearest first, as far as the limit. Undefined if some cannot be read. */
+export function contentsOf(top: string, sweep: Sweep, disk: Disk): Found[] | undefined {
+  try {
+    return [...walk(top, sweep, disk)];
+  } catch {
+    return undefined;
+  }
+}
+
+function* walk(top: string, sweep: Sweep, disk: Disk): Generator<Found> {
   const keeps = filterOf(sweep);
   const folders = [top];
   let looked = 0;

@@ -31,6 +31,7 @@ export const FILES: Table = {
       file: "-newer -anewer -cnewer -samefile -fprint -fprint0 -fprintf -fls",
       command: "-exec -execdir -ok -okdir",
     },
+    plain: "-o -a -or -and -not -prune -print -print0 -empty",
     guarded: "-delete -exec -execdir -ok -okdir -files0-from",
     when: { "-delete": { operands: ["target"] }, "-L -follow": { follows: true } },
   },
@@ -68,6 +69,7 @@ export const FILES: Table = {
   tar: {
     syntax: "bundle",
     operands: ["tree"],
+    plain: "-c -t -v -z -j -J",
     values: {
       archive: "-f|--file",
       file: "-X|--exclude-from",

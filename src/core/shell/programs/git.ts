@@ -12,7 +12,7 @@ const HISTORY: Program = {
   },
   // Their values are always attached, and are no paths.
   attached: "--format --pretty --word-diff-regex",
-  plain: "--text",
+  plain: "--text --oneline --all --graph --stat --name-only --name-status --no-merges --cached -p -i",
   guarded: "--ext-diff",
   when: { "--no-index": { operands: ["tree"] } },
 };
@@ -20,6 +20,7 @@ const HISTORY: Program = {
 const MERGE: Program = {
   ...REVISIONS,
   values: { text: "-X|--strategy-option", file: "-F|--file" },
+  plain: "--no-ff --squash",
   guarded: "-s|--strategy",
 };
 
@@ -28,11 +29,14 @@ const FROM_FILE = "--pathspec-from-file";
 const COMMANDS: Table = {
   "status blame annotate describe rev-parse ls-files ls-tree cat-file merge-base show-ref check-ignore name-rev":
     REVISIONS,
-  "log show diff shortlog whatchanged rev-list diff-tree diff-index range-diff for-each-ref": HISTORY,
+  // Here `-n` takes no value.
+  shortlog: { ...HISTORY, values: { file: "--output" } },
+  "log show diff whatchanged rev-list diff-tree diff-index range-diff for-each-ref": HISTORY,
   reflog: { ...HISTORY, implies: { "--delete": /^(expire|delete|drop)$/ }, guarded: "--delete --ext-diff" },
   grep: {
     operands: ["text", "revision"],
     values: { text: "-e -A -B -C -m|--max-count", file: "-f" },
+    plain: "-n -i -l -w -E -F",
     instead: "-e -f",
     guarded: "-O|--open-files-in-pager --no-index --no-exclude-standard",
   },
@@ -40,7 +44,7 @@ const COMMANDS: Table = {
   commit: {
     ...REVISIONS,
     values: { text: `${MESSAGE} --author --date --trailer -C -c --fixup --squash`, file: "-F|--file -t|--template" },
-    plain: "-a|--all -n|--no-verify --amend",
+    plain: "-a|--all -n|--no-verify -s|--signoff -q|--quiet -v --amend --allow-empty --no-edit --no-gpg-sign",
     attached: "-S|--gpg-sign -u|--untracked-files",
     guarded: FROM_FILE,
   },
@@ -53,6 +57,7 @@ const COMMANDS: Table = {
   tag: {
     operands: ["text"],
     values: { text: `${MESSAGE} --sort --format`, file: "-F|--file" },
+    plain: "-a|--annotate -s|--sign",
     guarded: "-d|--delete -f|--force",
   },
   switch: {

@@ -4,6 +4,9 @@ const READER: Program = { operands: ["file"], touches: "named" };
 const PURE: Program = { operands: ["text"], touches: "none" };
 const CONTEXT = "-A|--after-context -B|--before-context -m|--max-count";
 
+const SEARCH = `-i|--ignore-case -n|--line-number -v|--invert-match -w|--word-regexp -x -F|--fixed-strings -c|--count
+  -l|--files-with-matches -o|--only-matching -q|--quiet -s -H`;
+
 const GREP: Program = {
   operands: ["text", "file"],
   touches: "named",
@@ -13,6 +16,7 @@ const GREP: Program = {
     include: "--include",
     exclude: "--exclude",
   },
+  plain: `${SEARCH} -E|--extended-regexp -P|--perl-regexp -I -h -L -a -z`,
   instead: "-e -f",
   when: {
     "-r|--recursive -R|--dereference-recursive -d": { operands: ["text", "tree"], touches: "here" },
@@ -41,6 +45,7 @@ export const TEXT: Table = {
       file: "-o|--output -T|--temporary-directory",
       program: "--compress-program",
     },
+    plain: "-n -r -u -h -f -V -s",
     guarded: "--compress-program --files0-from",
   },
   split: { ...READER, values: { text: "-l|--lines -b|--bytes -n|--number" }, guarded: "--filter" },
@@ -62,6 +67,7 @@ export const TEXT: Table = {
       include: "-g|--glob --iglob",
       program: "--pre --hostname-bin",
     },
+    plain: `${SEARCH} -S|--smart-case -U|--multiline -N -P --no-heading --no-ignore --json`,
     guarded: "--pre --hostname-bin",
     instead: "-e -f --files",
     when: {
@@ -75,6 +81,7 @@ export const TEXT: Table = {
     touches: "named",
     values: { sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
     attached: "-i|-I|--in-place",
+    plain: "-n|--quiet -E|-r|--regexp-extended -z -s -u",
     guarded: "-f",
     instead: "-e -f",
   },
@@ -90,7 +97,7 @@ export const TEXT: Table = {
     touches: "named",
     values: { text: "--indent --arg --argjson", file: "--slurpfile --rawfile" },
     named: "--arg --argjson --slurpfile --rawfile",
-    plain: "--slurp",
+    plain: "-s|--slurp -r|--raw-output -c|--compact-output -n|--null-input -e -S -R -j",
     guarded: "-f|--from-file -L|--library-path --run-tests",
   },
 };

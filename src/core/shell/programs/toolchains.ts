@@ -42,6 +42,7 @@ const PACKAGE_COMMANDS: Table = {
 
 const TESTS: Program = {
   values: { text: "-t|--testNamePattern -g|--grep" },
+  plain: "--run",
   packaged: true,
 };
 
@@ -92,6 +93,7 @@ export const TOOLCHAINS: Table = {
   "python python2 python3": {
     ...SCRIPT,
     values: { text: "-c -W -X", command: "-m" },
+    plain: "-u -B -O -E -I -s",
     guarded: "-c -m -i",
     when: { "-V|--version -h|--help -c": { operands: ["maybe"] } },
     launches: true,
@@ -102,7 +104,7 @@ export const TOOLCHAINS: Table = {
   "perl ruby": {
     ...SCRIPT,
     values: { text: "-e -E", maybe: "-I" },
-    guarded: "-e -E -M -m -x -S -d",
+    guarded: "-e -E -F -M -m -x -S -d",
     when: { "-v|--version -e -E": { operands: ["maybe"] } },
   },
   php: { ...SCRIPT, guarded: "-r -B -R -E -a -d", when: { "-v|--version -l": { operands: ["maybe"] } } },

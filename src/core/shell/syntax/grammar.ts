@@ -12,7 +12,6 @@ import type {
   Statement,
 } from "unbash";
 import { type Field, isSingle, SOMETHING } from "../field.ts";
-import { limit } from "../limits.ts";
 import { type Grammar, type Line, WHY } from "../line.ts";
 import { programOf } from "../programs/table.ts";
 import { after, either, merge, type Outcome, union, type World } from "../world.ts";
@@ -36,8 +35,8 @@ export const grammar: Grammar = {
     return line.within(
       source,
       () => {
-        // The parser's time grows with the square of their number.
-        limit(source.split("<<").length, "words");
+        // The parser may read the line again for each of these, up to its own limit on nesting.
+        line.steps.spend((source.split(/[$<>]\(|\$\{|<</, 256).length * source.length) / 400);
         if (UNREADABLE.test(source)) line.refuse(WHY.syntax);
         return grammar.script(unbash().parse(source), world, line);
       },
