@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import type { Command } from "commander";
+import { openLog } from "../audit/open.ts";
+import { AuditReader } from "../audit/reader.ts";
+import { type AuditRecord, parseRecord } from "../audit/record.ts";
+import type { Caller } from "../core/request.ts";
+import { UserError } from "../core/user-error.ts";
+import { Gate } from "../gate/gate.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { type Explanation, explainer } from "../review/explain/explain.ts";
+import { explainRecord, findDecision } from "../review/explain/logged.ts";
+import { formatExplanation } from "../review/explain/report.ts";
+import { defaultStatePath, isPostgres, openStore } from "../store/open.ts";
+import { readJson } from "../wire/json.ts";
+import { MAX_LINE_BYTES, Unreadable } from "../wire/limits.ts";
+import { type Line, LineSplitter } from "../wire/lines.ts";
+import { requestFromLine } from "../wire/request.ts";
+import { blockingInput } from "./input.ts";
+import { callerOption, examples, namedState, policyFile, type SharedOptions } from "./options.ts";
+import { colours, isTerminal, print, printJson, warn } from "./output.ts";
+
+interface Options extends SharedOptions {
+  readonly caller?: Caller;
+  readonly audit?: string;
+  readonly json?: boolean;
+}
+
+const NOTHING_GIVEN = "Give a request as JSON, as an argument or on standard input, or name a logged decision.";
+
+export function define(command: Command): void {
+  command
+    .description("show each check that a request goes through, and what would have to change; spends nothing")
+    .argument("[request]", "a request as JSON, or a logged decision's execution id or record number (default: stdin)")
+    .addOption(callerOption("the caller, if the request names none"))
+    .option("--audit <file>", "look for a logged decision in this file (default: the log in the state)")
+    .option("--json", "print the trace as JSON")
+    .addHelpText("after", examples(`remit explain '{"tool":"restart_service","arguments":{"service":"api"}}'`, "remit explain x12"))
+    .action(run);
+}
+
+async function run(given: string | undefined, options: Options): Promise<void> {
+  const loaded = loadPolicy(policyFile(options));
+  const state = namedState(options) ?? defaultStatePath();
+  const colour = await colours();
+  let shown = 0;
+  const show = (explanation: Explanation) =>
+    options.json ? printJson({ version: 1, ...explanation }) : print(`${shown++ > 0 ? "\n" : ""}${formatExplanation(explanation, colour)}`);
+  if (given !== undefined && !/^\s*(\{|-$)/.test(given)) {
+    return show(explainRecord(loaded, await logged(given, options.audit, state)));
+  }
+
+  const lines = given === undefined || given === "-" ? inputLines() : [given];
+  // Explaining must not leave a database behind.
+  const exists = state === "memory" || isPostgres(state) || existsSync(state);
+  if (!exists && loaded.policy.needsState) warn("There is no state yet, so budgets and runs are taken to be empty.");
+  const gate = new Gate(loaded.policy, await openStore(exists ? state : "memory", { mustExist: true }));
+  try {
+    const explain = explainer(loaded, gate);
+    for (const line of lines) {
+      const record = typeof line === "string" ? parseRecord(line) : undefined;
+      show(record ? explainRecord(loaded, record) : await explain(requestFromLine(line, options.caller)));
+    }
+  } finally {
+    await gate.close();
+  }
+}
+
+async function logged(name: string, file: string | undefined, state: string): Promise<AuditRecord> {
+  const reader = new AuditReader(await openLog(file === undefined ? { state } : { file }));
+  try {
+    return await findDecision(reader, name);
+  } finally {
+    await reader.close();
+  }
+}
+
+/** One request to a line, or a single one that is laid out over many. */
+function inputLines(): Line[] {
+  if (isTerminal(0)) throw new UserError(NOTHING_GIVEN);
+  const splitter = new LineSplitter(MAX_LINE_BYTES);
+  const lines: Line[] = [];
+  for (const chunk of blockingInput()) lines.push(...splitter.push(chunk));
+  lines.push(...splitter.end());
+  if (lines.length === 0) throw new UserError(NOTHING_GIVEN);
+  const whole = lines.every((line) => typeof line === "string") ? lines.join("\n") : undefined;
+  return whole === undefined || readJson(whole) instanceof Unreadable ? lines : [whole];
+}

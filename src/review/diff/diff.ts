@@ -1,0 +1,119 @@
+import type { LoadedPolicy } from "../../policy/load.ts";
+import type { PolicyDocument } from "../../policy/shape.ts";
+import { listed } from "../words.ts";
+import { budgetFindings } from "./budgets.ts";
+import { Comparison, sideOf } from "./comparison.ts";
+import { type Example, exampleFinder } from "./example.ts";
+import { type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
+import { sourceFindings } from "./sources.ts";
+import { toolFindings } from "./tool.ts";
+
+export interface Change {
+  readonly effect: "wider" | "possibly_wider";
+  readonly key: string;
+  readonly message: string;
+  /** Empty for a change to the policy as a whole. */
+  readonly tools: readonly string[];
+  readonly example?: Example | undefined;
+}
+
+export interface Difference {
+  /** False only if the new policy is proved to admit nothing that the old one does not. */
+  readonly wider: boolean;
+  readonly changes: readonly Change[];
+  /** What the old policy admitted and the new one may not. */
+  readonly narrowed: readonly { readonly key: string; readonly tools: readonly string[] }[];
+  readonly notes: readonly string[];
+}
+
+export interface DiffOptions {
+  /** Count it as a widening when refusing one call leaves more of a budget for others. */
+  readonly strict?: boolean | undefined;
+  /** How many changes get a search for an example. */
+  readonly examples?: number | undefined;
+}
+
+type Found = Finding & { readonly tools: string[] };
+
+/** The keys whose narrowing refuses calls that were allowed. */
+const REFUSING = ["grants", "identity", "class", "schema", "pins", "scope", "rules", "budgets", "approval", "approvers"];
+
+/** Most sections act through the tools that they cover, and are compared there. */
+const POLICY: Comparisons<PolicyDocument, Comparison> = {
+  $schema: nothing,
+  version: nothing,
+  accept: nothing,
+  classes: nothing,
+  approvers: nothing,
+  approval: nothing,
+  grants: nothing,
+  rules: nothing,
+  sources: sourceFindings,
+  budgets: ({ before, after }) => budgetFindings(before.policy.generalBudgets, after.policy.generalBudgets),
+  tools: ({ before, after }) =>
+    before.policy.tracksRuns && !after.policy.tracksRuns
+      ? [{ key: "runs", message: "Runs are no longer tracked, so one that has ended may go on." }]
+      : [],
+};
+
+function compare(policies: Comparison): Found[] {
+  const found = new Map<string, Found>();
+  const add = (finding: Finding, tool?: string) => {
+    const entry = found.get(finding.message) ?? { ...finding, tools: [] };
+    found.set(finding.message, entry);
+    if (tool !== undefined && entry.tools.at(-1) !== tool) entry.tools.push(tool);
+  };
+  for (const [name, facts] of policies.after.tools) for (const finding of toolFindings(policies, facts)) add(finding, name);
+  const documents = [policies.before.document, policies.after.document] as const;
+  for (const finding of compareKeys(POLICY, documents, policies)) add(finding);
+  return [...found.values()];
+}
+
+export async function diffPolicies(old: LoadedPolicy, now: LoadedPolicy, options: DiffOptions = {}): Promise<Difference> {
+  const [before, after] = [sideOf(old), sideOf(now)];
+  const policies = new Comparison(before, after);
+  const found = compare(policies);
+  const lost = compare(new Comparison(after, before));
+  const refused = new Set(lost.flatMap(({ key, tools }) => (REFUSING.includes(key) ? tools : [])));
+  const freed = freedBudgets(policies, refused);
+  found.push(...unsetLabels(policies, refused), ...(options.strict ? freed : []));
+
+  const findExample = exampleFinder(policies, options.examples ?? 25);
+  const changes: Change[] = [];
+  for (const finding of found) {
+    const { key, message, tools, unproved } = finding;
+    const example = await findExample(finding, tools[0]);
+    changes.push({ effect: unproved && !example ? "possibly_wider" : "wider", key, message, tools, example });
+  }
+  const notes = options.strict ? [] : freed.map(({ message }) => message);
+  return { wider: changes.length > 0, changes, narrowed: narrowings(lost, found), notes };
+}
+
+/** A call that is now refused sets no label, so the calls after it meet another run. */
+function unsetLabels({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
+  const isRead = (label: string) => before.labels().isRead(label);
+  const tools = [...refused].filter((name) => before.policy.tools.get(name)?.labels.some(isRead));
+  const message = "Calls that are now refused no longer label the run, so a condition on that label may hold less often.";
+  return tools.length > 0 ? [{ key: "labels", message, unproved: true, tools }] : [];
+}
+
+function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
+  const ids = new Set([...refused].flatMap((name) => before.policy.tools.get(name)?.budgets.map(({ id }) => id) ?? []));
+  const budgets = listed([...ids].map((id) => `"${id}"`), "and", 8);
+  const message = `Calls that are now refused no longer use up ${budgets}, which leaves more for later calls.`;
+  return ids.size > 0 ? [{ key: "budgets", message, unproved: true, tools: [] }] : [];
+}
+
+/** What would widen if the change were undone, leaving out what differs both ways. */
+function narrowings(lost: readonly Found[], found: readonly Found[]): Difference["narrowed"] {
+  const widened = new Set(found.flatMap(({ key, tools }) => [key, ...tools.map((tool) => `${key} ${tool}`)]));
+  const byKey = new Map<string, Set<string>>();
+  for (const { key, tools } of lost) {
+    const narrower = tools.filter((tool) => !widened.has(`${key} ${tool}`));
+    if (narrower.length === 0 && widened.has(key)) continue;
+    const known = byKey.get(key) ?? new Set();
+    for (const tool of narrower) known.add(tool);
+    byKey.set(key, known);
+  }
+  return Array.from(byKey, ([key, tools]) => ({ key, tools: [...tools] }));
+}

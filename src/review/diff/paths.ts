@@ -1,0 +1,42 @@
+import { pathBounds } from "../../core/scopes/path-bounds.ts";
+import { below, fullPath, isAbsolute, tidy } from "../../core/scopes/path-text.ts";
+import { spellingsOf } from "../../core/scopes/resolve-links.ts";
+import { realDisk } from "../../gate/real-disk.ts";
+import type { PathSpec } from "../../policy/scope-shape.ts";
+import { listed } from "../words.ts";
+import { beyond } from "./finding.ts";
+
+/** The folders of the old and the new policy, where relative roots start. */
+export type Folders = readonly [before: string, after: string];
+
+const ONE_NAME = /^(?!\.\.?(?:\/|$))[^/]+(?:\/|\/\*\*)?$/;
+
+/** What `after` admits that `before` does not, if anything. */
+export function pathGain(before: PathSpec, after: PathSpec, folders: Folders): string | undefined {
+  const { under, except = [], resolve = true, ...rest } = before;
+  rest satisfies Record<string, never>;
+  if (resolve && after.resolve === false) return "links that lead out of its roots";
+  const oldRoots = under.map((root) => tidy(fullPath(root, folders[0])));
+  const roots = after.under.map((root) => tidy(fullPath(root, folders[1])));
+  const moved = beyond(roots, oldRoots);
+  const outside = moved.filter((root) => !oldRoots.some((old) => liesIn(old, root)));
+  if (outside.length > 0) return `paths under ${listed(outside)}`;
+
+  // A relative glob starts at each root and at the policy's folder, so it covers other files when those move.
+  const isAnchoredAlike = folders[0] === folders[1] && beyond(oldRoots, roots).length === 0;
+  const stillHolds = (glob: string) => {
+    if (!after.except?.includes(glob)) return false;
+    if (isAnchoredAlike || isAbsolute(glob) || glob.startsWith("**/")) return true;
+    const bounds = pathBounds({ under: oldRoots, except: [glob], resolve: false }, folders[0]);
+    const isExcepted = (root: string) => bounds.check(root, undefined, { disk: realDisk, ownFiles: [] });
+    return ONE_NAME.test(glob) && !roots.some(isExcepted);
+  };
+  const dropped = except.filter((glob) => !stillHolds(glob));
+  return dropped.length > 0 ? `paths that match ${listed(dropped, "or")}` : undefined;
+}
+
+/** By name, and on this disk too: a folder below a root may be a link that leads out of it. */
+function liesIn(outer: string, root: string): boolean {
+  const real = (path: string) => spellingsOf(realDisk, path).at(-1) ?? path;
+  return below(outer, root) !== undefined && below(real(outer), real(root)) !== undefined;
+}
