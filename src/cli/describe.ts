@@ -20,9 +20,15 @@ export function define(command: Command): void {
   command
     .description("say on one page who may do what")
     .argument("[file]", "the same as --policy")
-    .option("--caller <json>", "show this caller's tools; repeat it to compare", (text, earlier: Caller[] = []) => [...earlier, parseCaller(text)])
+    .option("--caller <json>", "show this caller's tools; repeat it to compare", (text, earlier: Caller[] = []) => [
+      ...earlier,
+      parseCaller(text),
+    ])
     .addOption(new Option("--format <format>", "how to print").choices(FORMATS).default("text"))
-    .addHelpText("after", examples("remit describe --html > policy.html", `remit describe --caller '{"roles":["support"]}' --caller '{}'`))
+    .addHelpText(
+      "after",
+      examples("remit describe --html > policy.html", `remit describe --caller '{"roles":["support"]}' --caller '{}'`),
+    )
     .action(run);
   for (const format of FORMATS.slice(1)) {
     command.addOption(new Option(`--${format}`, `the same as --format ${format}`).implies({ format }));
@@ -33,5 +39,7 @@ async function run(file: string | undefined, { caller, format, ...shared }: Opti
   const description = describePolicy(loadPolicy(file ?? policyFile(shared)), caller);
   if (format === "json") return printJson(description);
   const page = pageOf(description, { withMatrix: format === "html" });
-  print(format === "text" ? pageAsText(page, await colours()) : format === "html" ? pageAsHtml(page) : pageAsMarkdown(page));
+  print(
+    format === "text" ? pageAsText(page, await colours()) : format === "html" ? pageAsHtml(page) : pageAsMarkdown(page),
+  );
 }

@@ -34,7 +34,10 @@ export function define(command: Command): void {
     .addOption(callerOption("the caller, if the request names none"))
     .option("--audit <file>", "look for a logged decision in this file (default: the log in the state)")
     .option("--json", "print the trace as JSON")
-    .addHelpText("after", examples(`remit explain '{"tool":"restart_service","arguments":{"service":"api"}}'`, "remit explain x12"))
+    .addHelpText(
+      "after",
+      examples(`remit explain '{"tool":"restart_service","arguments":{"service":"api"}}'`, "remit explain x12"),
+    )
     .action(run);
 }
 
@@ -44,7 +47,9 @@ async function run(given: string | undefined, options: Options): Promise<void> {
   const colour = await colours();
   let shown = 0;
   const show = (explanation: Explanation) =>
-    options.json ? printJson({ version: 1, ...explanation }) : print(`${shown++ > 0 ? "\n" : ""}${formatExplanation(explanation, colour)}`);
+    options.json
+      ? printJson({ version: 1, ...explanation })
+      : print(`${shown++ > 0 ? "\n" : ""}${formatExplanation(explanation, colour)}`);
   if (given !== undefined && !/^\s*(\{|-$)/.test(given)) {
     return show(explainRecord(loaded, await logged(given, options.audit, state)));
   }

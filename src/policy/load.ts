@@ -27,11 +27,14 @@ export function loadPolicy(file: string): LoadedPolicy {
   return policyFromText(readTextFile(file, "policy"), file);
 }
 
-/** `file` is where the text lives or would live: messages name it, and relative roots start at its folder. */
-export function policyFromText(text: string, file: string): LoadedPolicy {
+/**
+ * `file` is where the text lives or would live: messages name it, and relative roots start at its folder. The lock is
+ * looked for beside `lockBeside`.
+ */
+export function policyFromText(text: string, file: string, lockBeside = file): LoadedPolicy {
   const { value, problems } = parseJsonc(text);
   const path = resolve(file);
-  const links = linkSources(value, path);
+  const links = linkSources(value, resolve(lockBeside));
   const schemaOf = (tool: string): Schema => {
     const own = memberAt(value, ["tools", tool, "schema"]) as Schema;
     if (own !== undefined || memberAt(value, ["tools", tool, "source"]) === undefined) return own;

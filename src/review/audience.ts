@@ -22,7 +22,8 @@ function withField(caller: Caller, field: GrantCondition["field"], value: string
 export function* leastCallers(conditions: readonly GrantCondition[]): Generator<Caller> {
   const [first, ...rest] = conditions;
   if (first === undefined) return yield {};
-  for (const others of leastCallers(rest)) for (const value of first.values) yield withField(others, first.field, value);
+  for (const others of leastCallers(rest))
+    for (const value of first.values) yield withField(others, first.field, value);
 }
 
 /**
@@ -50,7 +51,11 @@ export function callerBeyond(grant: Grant, others: readonly Grant[]): Caller | u
 }
 
 /** The caller, with a made-up value for each of these fields that it lacks. */
-export function withFields(caller: Caller, fields: readonly (readonly string[])[], value: unknown = PLACEHOLDER): Caller {
+export function withFields(
+  caller: Caller,
+  fields: readonly (readonly string[])[],
+  value: unknown = PLACEHOLDER,
+): Caller {
   const filled = structuredClone(caller);
   for (const path of fields) {
     if (path.length === 0 || memberAt(filled, path) !== undefined) continue;

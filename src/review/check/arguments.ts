@@ -16,9 +16,15 @@ export interface Argument {
 const MOST_DEPTH = 3;
 
 const NAMES: [Purpose, RegExp][] = [
-  ["tenant", /(^|_)(tenant|org|organi[sz]ation|workspace|company)(_(ids?|uuid|slug|name|key))?$|^(account|customer)_id$/],
+  [
+    "tenant",
+    /(^|_)(tenant|org|organi[sz]ation|workspace|company)(_(ids?|uuid|slug|name|key))?$|^(account|customer)_id$/,
+  ],
   ["url", /(^|_)(urls?|uris?|href|endpoint|webhook)$|^link$/],
-  ["path", /^(?!(json|url|key|x)_path$)(.*_)?(paths?|file|files|filepath|filename|file_name|dir|directory|folder|cwd)$/],
+  [
+    "path",
+    /^(?!(json|url|key|x)_path$)(.*_)?(paths?|file|files|filepath|filename|file_name|dir|directory|folder|cwd)$/,
+  ],
   ["command", /^(shell_)?(command|cmd)(_line)?$/],
   ["recipient", /^(to|cc|bcc|recipients?|(to|recipient)_(email|address)|phone(_number)?)$/],
 ];
@@ -26,7 +32,10 @@ const FORMATS: JsonObject = { uri: "url", url: "url", iri: "url", "uri-reference
 
 /** `filePath` and `file-path` as `file_path`. */
 export function snakeCase(name: string): string {
-  return name.replace(/([a-z\d])([A-Z])/g, "$1_$2").replace(/[-. ]/g, "_").toLowerCase();
+  return name
+    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+    .replace(/[-. ]/g, "_")
+    .toLowerCase();
 }
 
 function purposeOf(name: string, parts: readonly JsonObject[]): Purpose | undefined {
@@ -35,7 +44,9 @@ function purposeOf(name: string, parts: readonly JsonObject[]): Purpose | undefi
   const spelt = snakeCase(name);
   const purpose = byFormat ?? NAMES.find(([, pattern]) => pattern.test(spelt))?.[0];
   const fits = types.length === 0 || types.includes("string") || types.every((type) => type === "array");
-  return fits || (purpose === "tenant" && (types.includes("integer") || types.includes("number"))) ? purpose : undefined;
+  return fits || (purpose === "tenant" && (types.includes("integer") || types.includes("number")))
+    ? purpose
+    : undefined;
 }
 
 /** The arguments, at any depth, whose purpose can be guessed. */

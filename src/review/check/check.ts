@@ -9,7 +9,8 @@ import { ruleWarnings } from "./rules.ts";
 import { toolWarnings } from "./tools.ts";
 import { WARNINGS, type Warning } from "./warning.ts";
 
-export type PlacedWarning = Diagnostic & Pick<Warning, "warning" | "at" | "help"> & { readonly reason?: string | undefined };
+export type PlacedWarning = Diagnostic &
+  Pick<Warning, "warning" | "at" | "help"> & { readonly reason?: string | undefined };
 
 export interface CheckReport {
   readonly warnings: readonly PlacedWarning[];
@@ -61,7 +62,9 @@ function withAcceptances({ document: { accept = [] } }: LoadedPolicy, found: rea
       warning: "unused-accept",
       at: entry.at,
       place: ["accept", index, isKnown ? "at" : "warning"],
-      message: isKnown ? `there is no "${entry.warning}" warning at "${entry.at}" to accept` : `no warning is named "${entry.warning}"`,
+      message: isKnown
+        ? `there is no "${entry.warning}" warning at "${entry.at}" to accept`
+        : `no warning is named "${entry.warning}"`,
       help: (isKnown ? undefined : suggest(entry.warning, Object.keys(WARNINGS))) ?? "Remove this entry.",
     };
     return { ...warning, reason: undefined };

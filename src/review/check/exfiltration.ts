@@ -27,8 +27,19 @@ export function exfiltrationWarnings(all: readonly ToolFacts[]): Warning[] {
     const { caller, secrets, stranger } = exposure;
     const who = Object.keys(caller).length === 0 ? "anyone" : `the caller ${JSON.stringify(caller)}`;
     const message = `${who} can read private data with "${secrets}" and untrusted text with "${stranger}", and then send outward with "${name}" unasked`;
-    const help = "Scope where it sends, such as with \"from\": [\"user\"], or add a rule that asks when the run has the untrusted label.";
-    return [{ warning: "exfiltration", at: name, class: facts.tool.class, place: ["tools", name], atKey: true, message, help }];
+    const help =
+      'Scope where it sends, such as with "from": ["user"], or add a rule that asks when the run has the untrusted label.';
+    return [
+      {
+        warning: "exfiltration",
+        at: name,
+        class: facts.tool.class,
+        place: ["tools", name],
+        atKey: true,
+        message,
+        help,
+      },
+    ];
   });
 }
 
@@ -36,7 +47,8 @@ function sendsUnasked(facts: ToolFacts): boolean {
   const { name, decision, labels, mutates, scopes } = facts.tool;
   if (decision !== "allow" || facts.rules.some(({ when }) => reads(when, "run", "labels"))) return false;
   const destinations = tellingArguments(facts).filter(({ purpose }) => purpose === "url" || purpose === "recipient");
-  const isOutward = labels.some((label) => OUTWARD_LABEL.test(label)) || (mutates && OUTWARD_NAME.test(snakeCase(name)));
+  const isOutward =
+    labels.some((label) => OUTWARD_LABEL.test(label)) || (mutates && OUTWARD_NAME.test(snakeCase(name)));
   // A read that takes `to` is a search, but any fetch tells a site what is in its URL.
   const free = destinations.some(({ purpose, isBound }) => !isBound && (mutates || isOutward || purpose === "url"));
   return free || (isOutward && destinations.length === 0 && scopes.length === 0);
@@ -57,7 +69,9 @@ function exposedGrants(tools: readonly ToolFacts[]): Map<Grant, Exposure> {
   const grantsOf = grantFinder(grants);
   for (const caller of distinctCallers(grants)) {
     const held = grantsOf(caller);
-    const [secrets, stranger] = [privateReads, untrustedReads].map((by) => held.map((grant) => by.get(grant)).find(Boolean));
+    const [secrets, stranger] = [privateReads, untrustedReads].map((by) =>
+      held.map((grant) => by.get(grant)).find(Boolean),
+    );
     if (secrets === undefined || stranger === undefined) continue;
     for (const grant of held) if (!exposed.has(grant)) exposed.set(grant, { caller, secrets, stranger });
   }
@@ -81,7 +95,8 @@ function grantFinder(grants: readonly Grant[]): (caller: Caller) => Grant[] {
   const filed = new Map<string, Grant[]>();
   for (const grant of grants) {
     const [first] = grant.conditions;
-    for (const key of first ? [...first.values].map((value) => `${first.field} ${value}`) : [""]) addTo(filed, key, grant);
+    for (const key of first ? [...first.values].map((value) => `${first.field} ${value}`) : [""])
+      addTo(filed, key, grant);
   }
   return (caller) =>
     ["", ...Object.entries(caller).map(([field, value]) => `${field} ${value}`)]

@@ -41,7 +41,11 @@ export function checkSarif({ warnings }: CheckReport) {
     level: "warning",
     // In a SARIF message, square brackets make a link.
     message: { text: visible(`${message}. ${help}`).replace(/[[\]\\]/g, "\\$&") },
-    locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line, startColumn: column } } }],
+    locations: [
+      {
+        physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line, startColumn: column } },
+      },
+    ],
     partialFingerprints: { "subject/v1": `${warning} ${at}` },
   }));
   return {

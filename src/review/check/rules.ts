@@ -91,20 +91,28 @@ function canHold(field: string, all: readonly Bound[], facts: ToolFacts): boolea
   const candidates = choices ?? (equal.length > 0 ? equal : others);
   // A comparison across types is an error, which denies.
   const meets = (candidate: Json) =>
-    bounds.every(({ operator, value }) => typeof candidate !== typeof value || HOLDS[operator]?.(candidate as Literal, value));
+    bounds.every(
+      ({ operator, value }) => typeof candidate !== typeof value || HOLDS[operator]?.(candidate as Literal, value),
+    );
   return candidates?.some(meets) ?? true;
 }
 
 /** What the tool's own definition says of a field. */
 function knownOf(field: string, { loaded, tool, written }: ToolFacts): { choices?: readonly Json[]; bounds: Bound[] } {
-  if (field === "tool.name" || field === "tool.class") return { choices: [field === "tool.name" ? tool.name : tool.class], bounds: [] };
+  if (field === "tool.name" || field === "tool.class")
+    return { choices: [field === "tool.name" ? tool.name : tool.class], bounds: [] };
   const [root, ...path] = field.split(".");
   if (root !== "args") return { bounds: [] };
-  const found = memberAt(loaded.schemaOf(tool.name), path.flatMap((key) => ["properties", key]));
+  const found = memberAt(
+    loaded.schemaOf(tool.name),
+    path.flatMap((key) => ["properties", key]),
+  );
   const schema = isObject(found) ? found : {};
   const scope = memberAt(written.scope, [path.join(".")]);
   const isFirm = isObject(scope) && scope.else !== "needs_approval" && scope.optional !== true;
-  const choices = [schema.enum, schema.const === undefined ? undefined : [schema.const], isFirm && scope.in].find(isList);
+  const choices = [schema.enum, schema.const === undefined ? undefined : [schema.const], isFirm && scope.in].find(
+    isList,
+  );
   const bounds = Object.entries(SCHEMA_BOUNDS).flatMap(([keyword, operator]) => {
     const value = schema[keyword];
     return typeof value === "number" ? { field, operator, value } : [];

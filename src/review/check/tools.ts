@@ -24,7 +24,8 @@ export function toolWarnings(facts: ToolFacts): Warning[] {
   const isOpen = grants.some(({ conditions }) => conditions.length === 0);
   if (mutates && isOpen && (decision === "allow" || needs.length === 0)) {
     const how = decision === "allow" ? "may run it without approval" : "may ask for it, even with no identity";
-    const help = 'Grant it to a selector, such as { "roles": ["operator"] }. If it only reads, set its class\'s "mutates" to false.';
+    const help =
+      'Grant it to a selector, such as { "roles": ["operator"] }. If it only reads, set its class\'s "mutates" to false.';
     warnings.push(about("open-mutation", `"${name}" changes something, and anyone ${how}`, help));
   }
   if (approval === undefined && asksPlainly(facts)) {

@@ -18,7 +18,8 @@ export type ToolDescription = Description["tools"][number];
 type Sayings = { [Key in keyof ToolDocument]-?: (value: NonNullable<ToolDocument[Key]>, facts: ToolFacts) => string[] };
 
 const elsewhere = () => [];
-const ifAny = (items: readonly string[], say: (list: string) => string) => (items.length > 0 ? [say(listed(items))] : []);
+const ifAny = (items: readonly string[], say: (list: string) => string) =>
+  items.length > 0 ? [say(listed(items))] : [];
 
 /** What each key of a tool says, in the order shown. A new key does not compile until it is here. */
 const SAYINGS: Sayings = {
@@ -44,7 +45,9 @@ const SAYINGS: Sayings = {
 const isGeneral = ({ tools, classes }: Coverage) => tools === undefined && classes === undefined;
 
 function coverageInWords({ tools = [], classes = [] }: Coverage): string {
-  return tools.length + classes.length === 0 ? "every tool" : listed([...tools, ...classes.map((name) => `class ${name}`)]);
+  return tools.length + classes.length === 0
+    ? "every tool"
+    : listed([...tools, ...classes.map((name) => `class ${name}`)]);
 }
 
 function ruleInWords({ when, decision }: RuleDocument, rule: Rule | undefined): string {
@@ -63,8 +66,12 @@ function limitsOf(facts: ToolFacts, general: ReadonlySet<string>): string[] {
       return value === undefined ? [] : say(value as never, facts);
     }),
     ...rules.flatMap((rule, at) => (isGeneral(rule) ? [] : `Rule ${rule.id}: ${ruleInWords(rule, tool.rules[at])}`)),
-    ...tool.budgets.flatMap((budget) => (general.has(budget.id) ? [] : `Budget ${budget.id}: ${budgetInWords(budget)}`)),
-    ...(mayAsk(facts) && (tool.approval || tool.decision !== "allow") ? [`Approved by ${approvalInWords(tool.approval)}`] : []),
+    ...tool.budgets.flatMap((budget) =>
+      general.has(budget.id) ? [] : `Budget ${budget.id}: ${budgetInWords(budget)}`,
+    ),
+    ...(mayAsk(facts) && (tool.approval || tool.decision !== "allow")
+      ? [`Approved by ${approvalInWords(tool.approval)}`]
+      : []),
   ];
 }
 
@@ -103,18 +110,43 @@ export function describePolicy(loaded: LoadedPolicy, callers: readonly Caller[] 
   const sections = {
     tools: given.map((facts) => {
       const { name, class: toolClass, decision, description } = facts.tool;
-      return { name, class: toolClass, decision, description, who: whoGets.get(name) ?? [], limits: limitsOf(facts, general) };
+      return {
+        name,
+        class: toolClass,
+        decision,
+        description,
+        who: whoGets.get(name) ?? [],
+        limits: limitsOf(facts, general),
+      };
     }),
     grants: audiences.map(({ who, tools }) => ({ who, tools })),
-    classes: Object.entries(document.classes).map(([name, { decision, description }]) => ({ name, decision, description })),
+    classes: Object.entries(document.classes).map(([name, { decision, description }]) => ({
+      name,
+      decision,
+      description,
+    })),
     rules: (document.rules ?? []).map((rule) => {
-      return { id: rule.id, covers: coverageInWords(rule), effect: ruleInWords(rule, rules.get(rule.id)), reason: rule.reason };
+      return {
+        id: rule.id,
+        covers: coverageInWords(rule),
+        effect: ruleInWords(rule, rules.get(rule.id)),
+        reason: rule.reason,
+      };
     }),
     budgets: (document.budgets ?? []).map((written) => {
       const budget = budgets.get(written.id);
-      return { id: written.id, covers: coverageInWords(written), limit: budget ? budgetInWords(budget) : "covers no tool" };
+      return {
+        id: written.id,
+        covers: coverageInWords(written),
+        limit: budget ? budgetInWords(budget) : "covers no tool",
+      };
     }),
-    approvers: Array.from(policy.approvers.values(), ({ name, groups, tenants, keys }) => ({ name, groups, tenants, keys: keys.length })),
+    approvers: Array.from(policy.approvers.values(), ({ name, groups, tenants, keys }) => ({
+      name,
+      groups,
+      tenants,
+      keys: keys.length,
+    })),
     // Addresses and headers may hold credentials, so they are left out.
     sources: Array.from(links.sources.values(), (source) => {
       const { resources = [], prompts = [], sampling = false } = source.kind === "mcp" ? source.settings : {};

@@ -32,7 +32,9 @@ function grid(title: string, tools: readonly ToolDescription[], columns: { who: 
   const lists = columns.map((column) => new Set(column.tools));
   const marks = ({ name, decision }: ToolDescription) =>
     lists.map((list): Mark => ({ mark: !list.has(name) ? "no" : decision === "allow" ? "yes" : "approval" }));
-  const rows = tools.filter(({ name }) => lists.some((list) => list.has(name))).map((tool) => [tool.name, ...marks(tool)]);
+  const rows = tools
+    .filter(({ name }) => lists.some((list) => list.has(name)))
+    .map((tool) => [tool.name, ...marks(tool)]);
   const text = rows.length === 0 ? "No tools." : undefined;
   return { title, text, isGrid: true, columns: ["Tool", ...columns.map(({ who }) => who)], rows };
 }
@@ -62,11 +64,19 @@ export function pageOf(description: Description, { withMatrix = false } = {}): P
     title: `What ${description.policy} allows`,
     summary: `${counted(tools.length, "tool")} granted: ${tools.length - asking} allowed within their limits, ${asking} only with approval. Policy digest ${description.digest.slice(0, 12)}.`,
     sections: [
-      { title: "A caller with no identity", text: anonymous.length > 0 ? `Gets ${listed(anonymous)}.` : "Gets no tools." },
-      ...(named.length > 0 ? [grid(named.length > 1 ? "These callers, side by side" : "This caller", tools, named)] : []),
+      {
+        title: "A caller with no identity",
+        text: anonymous.length > 0 ? `Gets ${listed(anonymous)}.` : "Gets no tools.",
+      },
+      ...(named.length > 0
+        ? [grid(named.length > 1 ? "These callers, side by side" : "This caller", tools, named)]
+        : []),
       ...(withMatrix ? [matrixOf(description)] : []),
       ...table("Tools", tools, {
-        Tool: ({ name, description: text }) => [name, ...(text ? [shorten(text.replace(/\s+/g, " "), LONGEST_DESCRIPTION)] : [])],
+        Tool: ({ name, description: text }) => [
+          name,
+          ...(text ? [shorten(text.replace(/\s+/g, " "), LONGEST_DESCRIPTION)] : []),
+        ],
         Verdict: (tool) => `${VERDICTS[tool.decision as keyof typeof VERDICTS]} (${tool.class})`,
         For: ({ who }) => who,
         Limits: ({ limits }) => limits,
@@ -79,15 +89,27 @@ export function pageOf(description: Description, { withMatrix = false } = {}): P
         Effect: ({ effect }) => effect,
         Reason: ({ reason = "" }) => reason,
       }),
-      ...table("Budgets", description.budgets, { Budget: ({ id }) => id, Covers: ({ covers }) => covers, Limit: ({ limit }) => limit }),
+      ...table("Budgets", description.budgets, {
+        Budget: ({ id }) => id,
+        Covers: ({ covers }) => covers,
+        Limit: ({ limit }) => limit,
+      }),
       ...table("Approvers", description.approvers, {
         Approver: ({ name }) => name,
         Groups: ({ groups }) => groups.join(", "),
         Tenants: ({ tenants }) => (tenants ? listed(tenants) : "all"),
         Keys: ({ keys }) => (keys === 0 ? "none yet" : String(keys)),
       }),
-      ...table("Sources", description.sources, { Source: ({ name }) => name, Kind: ({ kind }) => kind, Terms: ({ terms }) => terms }),
-      ...table("Accepted warnings", description.accept, { Warning: ({ warning }) => warning, At: ({ at }) => at, Reason: ({ reason }) => reason }),
+      ...table("Sources", description.sources, {
+        Source: ({ name }) => name,
+        Kind: ({ kind }) => kind,
+        Terms: ({ terms }) => terms,
+      }),
+      ...table("Accepted warnings", description.accept, {
+        Warning: ({ warning }) => warning,
+        At: ({ at }) => at,
+        Reason: ({ reason }) => reason,
+      }),
     ],
   };
 }

@@ -36,7 +36,18 @@ export interface DiffOptions {
 type Found = Finding & { readonly tools: string[] };
 
 /** The keys whose narrowing refuses calls that were allowed. */
-const REFUSING = ["grants", "identity", "class", "schema", "pins", "scope", "rules", "budgets", "approval", "approvers"];
+const REFUSING = [
+  "grants",
+  "identity",
+  "class",
+  "schema",
+  "pins",
+  "scope",
+  "rules",
+  "budgets",
+  "approval",
+  "approvers",
+];
 
 /** Most sections act through the tools that they cover, and are compared there. */
 const POLICY: Comparisons<PolicyDocument, Comparison> = {
@@ -63,13 +74,18 @@ function compare(policies: Comparison): Found[] {
     found.set(finding.message, entry);
     if (tool !== undefined && entry.tools.at(-1) !== tool) entry.tools.push(tool);
   };
-  for (const [name, facts] of policies.after.tools) for (const finding of toolFindings(policies, facts)) add(finding, name);
+  for (const [name, facts] of policies.after.tools)
+    for (const finding of toolFindings(policies, facts)) add(finding, name);
   const documents = [policies.before.document, policies.after.document] as const;
   for (const finding of compareKeys(POLICY, documents, policies)) add(finding);
   return [...found.values()];
 }
 
-export async function diffPolicies(old: LoadedPolicy, now: LoadedPolicy, options: DiffOptions = {}): Promise<Difference> {
+export async function diffPolicies(
+  old: LoadedPolicy,
+  now: LoadedPolicy,
+  options: DiffOptions = {},
+): Promise<Difference> {
   const [before, after] = [sideOf(old), sideOf(now)];
   const policies = new Comparison(before, after);
   const found = compare(policies);
@@ -93,13 +109,18 @@ export async function diffPolicies(old: LoadedPolicy, now: LoadedPolicy, options
 function unsetLabels({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
   const isRead = (label: string) => before.labels().isRead(label);
   const tools = [...refused].filter((name) => before.policy.tools.get(name)?.labels.some(isRead));
-  const message = "Calls that are now refused no longer label the run, so a condition on that label may hold less often.";
+  const message =
+    "Calls that are now refused no longer label the run, so a condition on that label may hold less often.";
   return tools.length > 0 ? [{ key: "labels", message, unproved: true, tools }] : [];
 }
 
 function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
   const ids = new Set([...refused].flatMap((name) => before.policy.tools.get(name)?.budgets.map(({ id }) => id) ?? []));
-  const budgets = listed([...ids].map((id) => `"${id}"`), "and", 8);
+  const budgets = listed(
+    [...ids].map((id) => `"${id}"`),
+    "and",
+    8,
+  );
   const message = `Calls that are now refused no longer use up ${budgets}, which leaves more for later calls.`;
   return ids.size > 0 ? [{ key: "budgets", message, unproved: true, tools: [] }] : [];
 }

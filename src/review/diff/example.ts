@@ -53,7 +53,8 @@ export function exampleFinder(policies: Comparison, searches: number) {
 
 function shows({ check, name }: Finding, trace: readonly TraceEntry[], now: Verdict): boolean {
   return trace.some(
-    (entry) => entry.check === check && (name ?? entry.name) === entry.name && STRICTNESS[entry.verdict] > STRICTNESS[now],
+    (entry) =>
+      entry.check === check && (name ?? entry.name) === entry.name && STRICTNESS[entry.verdict] > STRICTNESS[now],
   );
 }
 
@@ -83,8 +84,14 @@ function* candidates(finding: Finding, versions: readonly [ToolFacts, ...ToolFac
 function callersFor(finding: Finding, versions: readonly [ToolFacts, ...ToolFacts[]]): Caller[] {
   const [newest] = versions;
   const relevant = finding.check === "tool" ? [newest] : versions;
-  const least = withFields(finding.caller ?? callerWith(newest.tool) ?? {}, relevant.flatMap(({ tool }) => tool.needs));
-  const read = relevant.flatMap(expressionsOf).flatMap(referencesIn).filter(({ root }) => root === "caller");
+  const least = withFields(
+    finding.caller ?? callerWith(newest.tool) ?? {},
+    relevant.flatMap(({ tool }) => tool.needs),
+  );
+  const read = relevant
+    .flatMap(expressionsOf)
+    .flatMap(referencesIn)
+    .filter(({ root }) => root === "caller");
   const fields = read.map(({ path }) => path).filter(([field]) => field !== "roles");
   const full = withFields(least, fields, ["example"]);
   if (!read.some(({ path }) => path[0] === "roles")) return [full];

@@ -41,7 +41,8 @@ export function labelUse(tools: Iterable<ToolFacts>): LabelUse {
 function tighteningParts(node: Node, decision: RuleDocument["decision"]): Node[] {
   // A true side of `||` hides the other side's error, which turns a denial into the rule's own verdict.
   const isSafeChoice =
-    node.op === "||" && (decision === "deny" || operandsOf(node, "||").every((side) => testedLabel(side) !== undefined));
+    node.op === "||" &&
+    (decision === "deny" || operandsOf(node, "||").every((side) => testedLabel(side) !== undefined));
   if (node.op !== "&&" && !isSafeChoice) return [node];
   return (node.args as Node[]).flatMap((side) => tighteningParts(side, decision));
 }

@@ -11,7 +11,8 @@ import { readTextFile } from "../../policy/text-file.ts";
 
 /** Loads a file, a folder's policy, `REV:path`, or the file at `policyPath` as it was in a revision. */
 export function loadVersion(name: string, policyPath: string): LoadedPolicy {
-  if (existsSync(name)) return loadPolicy(statSync(name).isDirectory() && !isRevision(name, ".") ? join(name, "policy.json") : name);
+  if (existsSync(name))
+    return loadPolicy(statSync(name).isDirectory() && !isRevision(name, ".") ? join(name, "policy.json") : name);
   const colon = name.indexOf(":");
   const [revision, path] = colon < 0 ? [name, undefined] : [name.slice(0, colon), name.slice(colon + 1)];
   const folder = path === undefined ? existingFolder(resolve(policyPath)) : process.cwd();
@@ -20,7 +21,8 @@ export function loadVersion(name: string, policyPath: string): LoadedPolicy {
   // As in git, a path starts at the top of the repository unless it starts with a dot segment.
   const top = resolve(folder, git(folder, "rev-parse", "--show-cdup")?.toString().trim() ?? "");
   const file = path === undefined ? resolve(policyPath) : resolve(/^\.\.?\//.test(path) ? folder : top, path);
-  const read = (each: string) => git(folder, "cat-file", "blob", `${tree}:./${relative(folder, each).replaceAll(sep, "/")}`);
+  const read = (each: string) =>
+    git(folder, "cat-file", "blob", `${tree}:./${relative(folder, each).replaceAll(sep, "/")}`);
   return loadCopy(file, `${revision}:${relative(top, file)}`, read);
 }
 
@@ -52,7 +54,9 @@ const isRevision = (name: string, folder: string) => treeOf(name, folder) !== un
 
 function treeOf(revision: string, folder: string): string | undefined {
   if (revision === "" || revision.startsWith("-") || revision.includes("\0")) return undefined;
-  const tree = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{tree}`)?.toString().trim();
+  const tree = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{tree}`)
+    ?.toString()
+    .trim();
   return tree !== undefined && /^[\da-f]+$/.test(tree) ? tree : undefined;
 }
 

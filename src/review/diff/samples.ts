@@ -33,7 +33,10 @@ function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0): J
     const required = (isList(part.required) ? part.required : []).map(String);
     const least = () => Object.fromEntries(required.map((name) => [name, inner(member(part.properties, name))[0]]));
     const byType: Record<string, () => Json[]> = {
-      string: () => [member(FORMATS, String(part.format)) ?? WORD, ...lengths.map((length) => "x".repeat(Number(length)))],
+      string: () => [
+        member(FORMATS, String(part.format)) ?? WORD,
+        ...lengths.map((length) => "x".repeat(Number(length))),
+      ],
       number: () => [...bounds, 1],
       integer: () => [...bounds, 1],
       boolean: () => [false, true],
@@ -60,7 +63,9 @@ function scopeSamples(scope: ScopeKinds, folder: string): Json[] {
   return scopesIn(scope).flatMap(({ in: list, path, url, email, shell }) => [
     ...(isList(list) ? list : []),
     ...(path ? pathSamples(path, folder) : []),
-    ...(url?.hosts ?? []).flatMap((host) => (url?.schemes ?? ["https"]).map((scheme) => `${scheme}://${concrete(host)}/`)),
+    ...(url?.hosts ?? []).flatMap((host) =>
+      (url?.schemes ?? ["https"]).map((scheme) => `${scheme}://${concrete(host)}/`),
+    ),
     ...(email?.domains ?? []).map((domain) => `someone@${concrete(domain)}`),
     ...[shell?.allow, shell?.ask, shell?.deny].flatMap((entries) => entries ?? []),
   ]);
@@ -85,13 +90,21 @@ function samplesFor({ loaded, tool, written }: ToolFacts, name: string): Json[] 
 
 /** The constants in a tool's conditions, and their neighbours. */
 export function constantsOf(facts: ToolFacts): Json[] {
-  const literals = expressionsOf(facts).flatMap((source) => nodesIn(parse(source)).flatMap((node) => literalOf(node) ?? []));
+  const literals = expressionsOf(facts).flatMap((source) =>
+    nodesIn(parse(source)).flatMap((node) => literalOf(node) ?? []),
+  );
   const limits = facts.tool.budgets.map(({ limit }) => limit.cost);
-  return [...literals.flatMap((value) => (typeof value === "number" ? around(value) : value)), ...limits.flatMap(around)];
+  return [
+    ...literals.flatMap((value) => (typeof value === "number" ? around(value) : value)),
+    ...limits.flatMap(around),
+  ];
 }
 
 /** A plain call of the newest version, and then that call with one argument changed or left out. */
-export function* argumentSamples(versions: readonly [ToolFacts, ...ToolFacts[]], first?: string): Generator<JsonObject> {
+export function* argumentSamples(
+  versions: readonly [ToolFacts, ...ToolFacts[]],
+  first?: string,
+): Generator<JsonObject> {
   const [newest] = versions;
   const schema = newest.loaded.schemaOf(newest.tool.name);
   const members = isObject(schema) ? membersOf(schema) : undefined;
@@ -99,14 +112,21 @@ export function* argumentSamples(versions: readonly [ToolFacts, ...ToolFacts[]],
   const isFree = (name: string) => !newest.tool.pins.some(({ argument }) => argument === name);
   const names = [...new Set([...(members?.names ?? []), ...guarded])].filter(isFree);
   const required = new Set([...(members?.parts ?? []).flatMap((part) => part.required ?? []), ...guarded]);
-  const call = (chosen: string[]) => Object.fromEntries(chosen.map((name) => [name, samplesFor(newest, name)[0] ?? WORD]));
+  const call = (chosen: string[]) =>
+    Object.fromEntries(chosen.map((name) => [name, samplesFor(newest, name)[0] ?? WORD]));
   const bases = [call(names.filter((name) => required.has(name))), call(names)];
   yield* bases;
   const constants = versions.flatMap(constantsOf);
   for (const name of new Set([...names.filter((name) => name === first), ...names, "extra"])) {
     const old = new Set(versions.slice(1).flatMap((facts) => samplesFor(facts, name)));
     const own = samplesFor(newest, name);
-    for (const value of new Set([...own.filter((each) => !old.has(each)), ...constants, ...STRANGERS, undefined, ...old])) {
+    for (const value of new Set([
+      ...own.filter((each) => !old.has(each)),
+      ...constants,
+      ...STRANGERS,
+      undefined,
+      ...old,
+    ])) {
       for (const base of bases) yield { ...base, [name]: value };
     }
   }

@@ -22,7 +22,10 @@ export function schemaFindings(before: ToolSchema, after: ToolSchema): Finding[]
   const [oldMembers, members] = [membersOf(old), membersOf(now)];
   if (!oldMembers.isOpen) {
     if (members.isOpen) return about("Arguments that the schema does not name are now accepted.");
-    const added = [...beyond([...members.names], [...oldMembers.names]), ...beyond(members.patterns, oldMembers.patterns)];
+    const added = [
+      ...beyond([...members.names], [...oldMembers.names]),
+      ...beyond(members.patterns, oldMembers.patterns),
+    ];
     if (added.length > 0) return about(`The schema now accepts ${listed(added.map((name) => `"${name}"`))}.`);
   }
   const [outer, inner] = [normalized(old), normalized(now)];

@@ -19,9 +19,11 @@ const TOGETHER = [
   ["contains", "minContains", "maxContains"],
 ];
 
-const listOf = (value: Json | undefined): readonly Json[] => (value === undefined ? [] : isList(value) ? value : [value]);
+const listOf = (value: Json | undefined): readonly Json[] =>
+  value === undefined ? [] : isList(value) ? value : [value];
 const keysOf = (value: Json | undefined) => (isObject(value) ? Object.keys(value) : []);
-const valuesOf = (schema: JsonObject) => (schema.const === undefined ? (schema.enum as Json[] | undefined) : [schema.const]);
+const valuesOf = (schema: JsonObject) =>
+  schema.const === undefined ? (schema.enum as Json[] | undefined) : [schema.const];
 const texts = (values: readonly Json[]) => values.map(canonicalJson);
 
 function typeOf(value: Json): string {
@@ -31,8 +33,14 @@ function typeOf(value: Json): string {
 
 type Test = (demand: never, inner: JsonObject) => boolean;
 
-const atMost = (keyword: string): Test => (most: number, inner) => Number(inner[keyword] ?? Infinity) <= most;
-const atLeast = (keyword: string): Test => (least: number, inner) => Number(inner[keyword] ?? 0) >= least;
+const atMost =
+  (keyword: string): Test =>
+  (most: number, inner) =>
+    Number(inner[keyword] ?? Infinity) <= most;
+const atLeast =
+  (keyword: string): Test =>
+  (least: number, inner) =>
+    Number(inner[keyword] ?? 0) >= least;
 
 /** `sign` is 1 for an upper bound and -1 for a lower one. */
 function bound(sign: 1 | -1, isExclusive: boolean): Test {
@@ -54,7 +62,9 @@ const ASSERTIONS: Record<string, Test> = {
   type: (demand: Json, inner) => {
     const types = valuesOf(inner)?.map(typeOf);
     const allowed = listOf(demand).flatMap((type) => (type === "number" ? [type, "integer"] : [type]));
-    return [inner.type && listOf(inner.type), types].some((given) => isList(given) && beyond(given, allowed).length === 0);
+    return [inner.type && listOf(inner.type), types].some(
+      (given) => isList(given) && beyond(given, allowed).length === 0,
+    );
   },
   enum: among,
   const: (only: Json, inner) => among([only] as never, inner),
@@ -118,7 +128,9 @@ export function firstGap(outerRoot: JsonObject, innerRoot: JsonObject): Gap | un
         return firstOf(keysOf(demand), (name) => memberGap(member(demand, name), name));
       case "additionalProperties":
         return (
-          unless(demand === true || beyond(keysOf(inner.patternProperties), keysOf(outer.patternProperties)).length === 0) ??
+          unless(
+            demand === true || beyond(keysOf(inner.patternProperties), keysOf(outer.patternProperties)).length === 0,
+          ) ??
           gapIn(demand, inner.additionalProperties, [...path, "*"]) ??
           firstOf(beyond(keysOf(inner.properties), keysOf(outer.properties)), (name) => memberGap(demand, name))
         );
@@ -147,7 +159,9 @@ export function firstGap(outerRoot: JsonObject, innerRoot: JsonObject): Gap | un
       ? [...Object.keys(outer), ...Object.keys(inner)]
       : (TOGETHER.find((group) => group.includes(keyword)) ?? [keyword]);
     const spell = (schema: JsonObject, key: string) =>
-      key === "oneOf" ? texts(listOf(schema.oneOf)).sort().join() : String(schema[key] !== undefined && canonicalJson([schema[key]]));
+      key === "oneOf"
+        ? texts(listOf(schema.oneOf)).sort().join()
+        : String(schema[key] !== undefined && canonicalJson([schema[key]]));
     return keywords.every(
       (key) => spell(outer, key) === spell(inner, key) && (sharesDefinitions || !spell(outer, key).includes('"$ref"')),
     );

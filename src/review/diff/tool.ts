@@ -36,12 +36,21 @@ const TOOL: Comparisons<ToolDocument, ToolPair> = {
   vouches: (pair) => originFindings("vouches", pair),
   mentions: (pair) => originFindings("mentions", pair),
   target: ({ before, after }) =>
-    ifAny("target", pathsBeyond(after.tool.target, before.tool.target).map(dotted), (list) => `The log now shows ${list}.`),
+    ifAny(
+      "target",
+      pathsBeyond(after.tool.target, before.tool.target).map(dotted),
+      (list) => `The log now shows ${list}.`,
+    ),
   secret: ({ before, after }) =>
-    ifAny("secret", pathsBeyond(before.tool.secret, after.tool.secret).map(dotted), (list) => `No longer secret: ${list}.`),
+    ifAny(
+      "secret",
+      pathsBeyond(before.tool.secret, after.tool.secret).map(dotted),
+      (list) => `No longer secret: ${list}.`,
+    ),
   returns: ({ before, after }) => {
     if (before.tool.returns === undefined) return [];
-    if (after.tool.returns === undefined) return [{ key: "returns", message: "The whole result now reaches the model." }];
+    if (after.tool.returns === undefined)
+      return [{ key: "returns", message: "The whole result now reaches the model." }];
     const added = pathsBeyond(after.tool.returns, before.tool.returns).map((path) => dotted(path) || "$");
     return ifAny("returns", added, (list) => `More of the result reaches the model: ${list}.`);
   },

@@ -19,7 +19,12 @@ type Step = Pick<TraceEntry, "check" | "name" | "objection">;
 
 const SHOWN = 8;
 
-export function subjectOf(loaded: LoadedPolicy, tools: ReadonlyMap<string, ToolFacts>, tool: string | undefined, caller: Caller): Subject {
+export function subjectOf(
+  loaded: LoadedPolicy,
+  tools: ReadonlyMap<string, ToolFacts>,
+  tool: string | undefined,
+  caller: Caller,
+): Subject {
   return { loaded, caller, facts: tool === undefined ? undefined : tools.get(tool) };
 }
 
@@ -84,10 +89,16 @@ function accessRemedy(name: string, { loaded, caller, facts }: Subject): string 
   if (decision === "never") return "The tool would need another class, and a grant.";
   if (!isGiven(facts.tool)) return "The tool is granted to nobody. Add it to a grant.";
   const audiences = [...new Set(grants.filter(reachesSomeone).map((grant) => `(${audienceInWords(grant, SHOWN)})`))];
-  const missing = needs.filter((field) => callerValue(caller, field) === undefined).map((field) => `caller.${field.join(".")}`);
+  const missing = needs
+    .filter((field) => callerValue(caller, field) === undefined)
+    .map((field) => `caller.${field.join(".")}`);
   const wanted = [
-    ...(grants.some((grant) => reaches(grant, caller)) ? [] : [`a grant: it is given to ${listed(audiences, "or", SHOWN)}`]),
+    ...(grants.some((grant) => reaches(grant, caller))
+      ? []
+      : [`a grant: it is given to ${listed(audiences, "or", SHOWN)}`]),
     ...(missing.length > 0 ? [listed([...new Set(missing)])] : []),
   ];
-  return wanted.length > 0 ? `The caller needs ${wanted.join("; and ")}.` : "Its source must offer it as the lock has it. Run `remit sync`.";
+  return wanted.length > 0
+    ? `The caller needs ${wanted.join("; and ")}.`
+    : "Its source must offer it as the lock has it. Run `remit sync`.";
 }

@@ -71,6 +71,9 @@ function variablesOf({ policy }: LoadedPolicy, request: CallRequest, trace: read
 /** Null stands for a missing field. */
 function valuesRead(when: string, variables: JsonObject | undefined): JsonObject {
   return Object.fromEntries(
-    referencesIn(when).map(({ root, path }) => [[root, ...path].join("."), memberAt(variables, [root, ...path]) ?? null]),
+    referencesIn(when).map(({ root, path }) => [
+      [root, ...path].join("."),
+      memberAt(variables, [root, ...path]) ?? null,
+    ]),
   );
 }

@@ -22,7 +22,10 @@ export async function findDecision(reader: AuditReader, name: string): Promise<A
     if (key === "seq" && !/^#?\d+$/.test(name)) continue;
     const wanted = key === "seq" ? name.replace("#", "") : name;
     const where = (record: AuditRecord) => record.decision !== undefined && String(record[key] ?? "") === wanted;
-    const [found] = await reader.page({ where, ...((key === "execution" || key === "approval") && { [key]: name }) }, 1);
+    const [found] = await reader.page(
+      { where, ...((key === "execution" || key === "approval") && { [key]: name }) },
+      1,
+    );
     if (found) return found.record;
   }
   throw new UserError(`The log has no decision with the execution, number, approval or id ${quote(name)}.`);
@@ -52,7 +55,14 @@ export function explainRecord(loaded: LoadedPolicy, record: AuditRecord): Logged
     const verdict = decision ?? "deny";
     const saw = step.check === "approval" ? record.approvers : record.target;
     const change = samePolicy && verdict !== "allow" ? remedyFor(step, subject) : undefined;
-    return { check: step.check, name: step.name, verdict, terms: samePolicy ? termsOf(step, subject) : undefined, saw, change };
+    return {
+      check: step.check,
+      name: step.name,
+      verdict,
+      terms: samePolicy ? termsOf(step, subject) : undefined,
+      saw,
+      change,
+    };
   });
   return { tool, decision, code, reason: why, rule, trace, record, samePolicy };
 }
@@ -62,7 +72,14 @@ function decidingSteps({ code, rule, tool = "", run = "", why = "" }: AuditRecor
   if (check === undefined) return [];
   const argument = /^Argument "(.*?)" /.exec(why)?.[1];
   const standing = code === "approval_required" ? "waiting" : code === "approved" ? "approved" : "refused";
-  const names: Partial<Record<typeof check, string | undefined>> = { pin: argument, scope: argument, rule, budget: rule, run, approval: standing };
+  const names: Partial<Record<typeof check, string | undefined>> = {
+    pin: argument,
+    scope: argument,
+    rule,
+    budget: rule,
+    run,
+    approval: standing,
+  };
   const last = { check, name: names[check] ?? tool, objection: { why, code } };
   return check === "approval" && rule !== undefined ? [{ ...last, check: "rule" as const, name: rule }, last] : [last];
 }

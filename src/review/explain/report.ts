@@ -31,7 +31,10 @@ function logLines({ record, samePolicy }: LoggedExplanation): string[] {
 
 export function formatExplanation(explanation: Explanation | LoggedExplanation, colour: ChalkInstance): string {
   const { tool, decision, code, reason, trace } = explanation;
-  const verdict = decision === undefined ? "This line asks for no verdict." : `${paintFor(colour, decision)(visible(decision))} (${visible(String(code))})`;
+  const verdict =
+    decision === undefined
+      ? "This line asks for no verdict."
+      : `${paintFor(colour, decision)(visible(decision))} (${visible(String(code))})`;
   const changes = trace.flatMap(({ change }) => (change === undefined ? [] : `  ${visible(change)}`));
   return [
     [`${tool === undefined ? "" : `${colour.bold(visible(tool))}: `}${verdict}`, ...(reason ? [visible(reason)] : [])],
