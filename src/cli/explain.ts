@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { openLog } from "../audit/open.ts";
 import { AuditReader } from "../audit/reader.ts";
 import { type AuditRecord, parseRecord } from "../audit/record.ts";
 import type { Caller } from "../core/request.ts";
@@ -11,6 +10,7 @@ import { type Explanation, explainer } from "../review/explain/explain.ts";
 import { explainRecord, findDecision } from "../review/explain/logged.ts";
 import { formatExplanation } from "../review/explain/report.ts";
 import { defaultStatePath, isPostgres, openStore } from "../store/open.ts";
+import { openLog } from "../store/open-log.ts";
 import { readJson } from "../wire/json.ts";
 import { MAX_LINE_BYTES, Unreadable } from "../wire/limits.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";

@@ -187,7 +187,7 @@ function literal(node: ASTNode & { op: "value" }): string {
   return `${value}.0`;
 }
 
-function stringIn(node: ASTNode): string | undefined {
+export function stringIn(node: ASTNode): string | undefined {
   return node.op === "value" && typeof node.args === "string" ? node.args : undefined;
 }
 

@@ -82,7 +82,7 @@ function compile(source: string, gives: Gives, withResult: boolean): Compiled {
   return { evaluate, references };
 }
 
-function parse(source: string): ASTNode {
+export function parse(source: string): ASTNode {
   try {
     return environment().parse(source).ast;
   } catch (error) {

@@ -1,6 +1,6 @@
+import type { ASTNode } from "@marcbachmann/cel-js";
 import { isList, isObject, type Json, memberAt } from "../../core/json.ts";
-import { compileExpression } from "../../policy/cel/compile.ts";
-import { type Node, parse } from "../../policy/cel/syntax.ts";
+import { compileExpression, parse } from "../../policy/cel/compile.ts";
 import { addTo } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
@@ -50,7 +50,7 @@ function whyDead({ when }: RuleDocument, tools: readonly ToolFacts[], labels: Re
 }
 
 /** Why a condition holds for no call of the tool that passes its schema and scopes, if that can be told. */
-function whyFalse(node: Node, facts: ToolFacts, labels: ReadonlySet<string>): string | undefined {
+function whyFalse(node: ASTNode, facts: ToolFacts, labels: ReadonlySet<string>): string | undefined {
   if (node.op === "||") return whyFalse(node.args[0], facts, labels) && whyFalse(node.args[1], facts, labels);
   const parts = operandsOf(node, "&&");
   const bounds = parts.flatMap((part) => boundOf(part) ?? []);
@@ -62,7 +62,7 @@ function whyFalse(node: Node, facts: ToolFacts, labels: ReadonlySet<string>): st
   return isAlwaysFalse(node) ? "its condition is always false" : undefined;
 }
 
-function isAlwaysFalse({ input, start, end }: Node): boolean {
+function isAlwaysFalse({ input, start, end }: ASTNode): boolean {
   const compiled = compileExpression(input.slice(start, end), "boolean");
   try {
     return "evaluate" in compiled && compiled.references.length === 0 && compiled.evaluate({} as never) === false;
@@ -71,9 +71,9 @@ function isAlwaysFalse({ input, start, end }: Node): boolean {
   }
 }
 
-function boundOf(node: Node): Bound | undefined {
+function boundOf(node: ASTNode): Bound | undefined {
   if (!Object.hasOwn(HOLDS, node.op)) return undefined;
-  const [left, right] = node.args as [Node, Node];
+  const [left, right] = node.args as [ASTNode, ASTNode];
   const isMirrored = literalOf(left) !== undefined;
   const [field, value] = [fieldsOf(isMirrored ? right : left)?.join("."), literalOf(isMirrored ? left : right)];
   const operator = (isMirrored && MIRRORED[node.op]) || node.op;

@@ -1,4 +1,5 @@
-import { type Node, parse } from "../../policy/cel/syntax.ts";
+import type { ASTNode } from "@marcbachmann/cel-js";
+import { parse } from "../../policy/cel/compile.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
 import { nodesIn, operandsOf, reads, referencesIn, testedLabel } from "../conditions.ts";
 import { ownExpressions, type ToolFacts } from "../tool-facts.ts";
@@ -38,11 +39,11 @@ export function labelUse(tools: Iterable<ToolFacts>): LabelUse {
 }
 
 /** The parts of a condition that can only make its verdict stricter by becoming true. */
-function tighteningParts(node: Node, decision: RuleDocument["decision"]): Node[] {
+function tighteningParts(node: ASTNode, decision: RuleDocument["decision"]): ASTNode[] {
   // A true side of `||` hides the other side's error, which turns a denial into the rule's own verdict.
   const isSafeChoice =
     node.op === "||" &&
     (decision === "deny" || operandsOf(node, "||").every((side) => testedLabel(side) !== undefined));
   if (node.op !== "&&" && !isSafeChoice) return [node];
-  return (node.args as Node[]).flatMap((side) => tighteningParts(side, decision));
+  return (node.args as ASTNode[]).flatMap((side) => tighteningParts(side, decision));
 }

@@ -1,7 +1,7 @@
 // Guesses at calls that tell two versions of a tool apart. Nothing here has to be right: both policies judge each one.
 import { dirname, resolve } from "node:path";
 import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
-import { parse } from "../../policy/cel/syntax.ts";
+import { parse } from "../../policy/cel/compile.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
 import { withApplied } from "../../policy/schema/references.ts";
 import type { PathSpec, ScopeKinds } from "../../policy/scope-shape.ts";
