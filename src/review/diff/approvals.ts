@@ -66,8 +66,9 @@ export function approvalFindings({ before, after, policies }: ToolPair): Finding
   const [old, now] = [before.tool.approval, after.tool.approval];
   if (old !== undefined && now !== undefined) return requirementFindings(old, now, policies);
   // Without settings nobody can approve, unless every rule that asks brings its own.
-  const rulesSuffice = now === undefined && after.tool.rules.some(({ approval }) => approval !== undefined);
-  if (old !== undefined) return rulesSuffice ? finding(`Approval by ${approvalInWords(old)} is no longer needed.`) : [];
-  const wasStuck = asksPlainly(before) && (now !== undefined || (rulesSuffice && !asksPlainly(after)));
-  return wasStuck ? finding("Calls that nobody could approve can now be approved.") : [];
+  if (old === undefined) {
+    return now && asksPlainly(before) ? finding("Calls that nobody could approve can now be approved.") : [];
+  }
+  const rulesSuffice = after.tool.rules.some(({ approval }) => approval !== undefined);
+  return rulesSuffice ? finding(`Approval by ${approvalInWords(old)} is no longer needed.`) : [];
 }
