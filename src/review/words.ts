@@ -56,9 +56,10 @@ export function budgetInWords({ per, window, limit }: Budget): string {
   return `at most ${listed(limits)} ${whose}${window === undefined ? "" : ` in any ${formatDuration(window)}`}`;
 }
 
-function pathInWords({ under, except = [], resolve }: PathSpec): string {
+function pathInWords({ under, except = [], resolve, own }: PathSpec): string {
   const exceptions = except.length > 0 ? `, except ${listed(except)}` : "";
-  return `under ${listed(under, "or")}${exceptions}${resolve === false ? " (links are not followed)" : ""}`;
+  const notes = [resolve === false && " (links are not followed)", own && " (never Remit's own files)"];
+  return `under ${listed(under, "or")}${exceptions}${notes.filter(Boolean).join("")}`;
 }
 
 const KINDS: { [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>) => string } = {

@@ -13,9 +13,10 @@ const ONE_NAME = /^(?!\.\.?(?:\/|$))[^/]+(?:\/|\/\*\*)?$/;
 
 /** What `after` admits that `before` does not, if anything. */
 export function pathGain(before: PathSpec, after: PathSpec, folders: Folders): string | undefined {
-  const { under, except = [], resolve = true, ...rest } = before;
+  const { under, except = [], resolve = true, own, ...rest } = before;
   rest satisfies Record<string, never>;
   if (resolve && after.resolve === false) return "links that lead out of its roots";
+  if (own !== undefined && after.own !== own) return "Remit's own files, with approval";
   const oldRoots = under.map((root) => tidy(fullPath(root, folders[0])));
   const roots = after.under.map((root) => tidy(fullPath(root, folders[1])));
   const moved = beyond(roots, oldRoots);

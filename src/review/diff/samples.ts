@@ -48,7 +48,7 @@ function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0): J
         ),
       ],
     };
-    return [part.type].flat().flatMap((type) => byType[String(type)]?.() ?? []);
+    return [part.type ?? (bounds.length > 0 ? "number" : [])].flat().flatMap((type) => byType[String(type)]?.() ?? []);
   });
   return [...samples.slice(0, 50), WORD];
 }
