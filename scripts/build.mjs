@@ -1,6 +1,6 @@
 // Builds dist/. With --no-types it leaves out the declarations, which take longest.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { buildBundles } from "./build/bundles.mjs";
 import { notices } from "./build/notices.mjs";
 import { buildTypes } from "./build/types.mjs";
@@ -12,7 +12,7 @@ mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (!BINARIES.includes(name)) rmSync(`dist/${name}`, { recursive: true });
 
 writeFileSync("dist/NOTICES.txt", notices(await buildBundles()));
-if (!process.argv.includes("--no-types") && existsSync("src/index.ts")) buildTypes();
+if (!process.argv.includes("--no-types")) buildTypes();
 try {
   execFileSync(process.execPath, ["dist/warm-up.cjs"], { stdio: "inherit" });
 } catch {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { librarySplitter } from "./libraries.mjs";
 import { lazyChildProcess, onlyCommand, rawText } from "./plugins.mjs";
@@ -32,9 +32,7 @@ function buildAdapters(format, extension) {
     setup: (bundler) =>
       bundler.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: `../index${extension}`, external: true })),
   };
-  const names = existsSync("src/adapters")
-    ? readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports)
-    : [];
+  const names = readdirSync("src/adapters").filter((file) => `./${file.slice(0, -3)}` in exports);
   return build({
     ...COMMON,
     entryPoints: names.map((name) => `src/adapters/${name}`),
@@ -60,7 +58,7 @@ export async function buildBundles() {
     ),
     build({
       ...COMMON,
-      entryPoints: { cli: "src/cli/main.ts", ...(existsSync("src/index.ts") && { index: "src/index.ts" }) },
+      entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
       plugins,
     }),
     build({ ...COMMON, entryPoints: ["remit", "binary", "warm-up"].map((name) => `src/launcher/${name}.ts`) }),

@@ -39,9 +39,14 @@ const calls = [
   { id: 3, tool: "refund", arguments: { region: "us", amount: 900 }, caller, run: "r" },
 ];
 
-export function rehearsals(_folder: string): { args: string[]; lines: unknown[] }[] {
+export function rehearsals(folder: string): { args: string[]; lines: unknown[] }[] {
+  const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: `${folder}/coding`, tool_use_id: "t" };
+  const shell = { ...event, tool_name: "Bash", tool_input: { command: "git status && cat README.md | head -5" } };
+  const coding = ["--policy", "coding/policy.json"];
   return [
     { args: ["decide"], lines: calls },
+    { args: ["init", "--preset", "coding", ...coding], lines: [] },
+    { args: ["hook", "claude", ...coding], lines: [shell] },
     { args: ["tools", "--caller", JSON.stringify(caller)], lines: [] },
   ];
 }
