@@ -4,6 +4,7 @@ import { openPostgres, openSqlite } from "./open.ts";
 import { LOCK_EVERYTHING } from "./postgres/locks.ts";
 import { addCalls, addRecords, putEntries, tableOf } from "./postgres/statements.ts";
 import type { Database, Query } from "./sql/database.ts";
+import { fileBacklog } from "./sqlite/backlog.ts";
 
 const PAGE = 1000;
 
@@ -39,6 +40,7 @@ export async function moveState(path: string, url: string): Promise<Moved> {
       const meta = await metaOf(source.query);
       if (meta.moved_to !== to) throw new Error("another move began at the same time.");
       marked = true;
+      source.write(() => fileBacklog(source));
       return { from: source.location, to, ...(await copy(source, meta, query)) };
     });
   } catch (error) {

@@ -145,3 +145,49 @@ it("stays bounded when each transaction writes one entry", async () => {
   const [{ rows }] = await sql(state, "SELECT count(*) AS rows FROM remit_entries");
   expect(rows).toBeLessThan(900);
 });
+
+describe("the backlog of a large batch", () => {
+  function flood(store, label) {
+    store.transact((t) => {
+      for (let index = 0; index < 40; index++) {
+        t.apply(put("pending", "ann", `${index}`, label));
+        const call = { execution: t.nextExecution(), run: "r", id: index, tool: "t", open: true };
+        t.apply({ type: "addCall", owner: "ann", call, weight: 1 });
+      }
+    });
+  }
+
+  it.each([
+    ["get", (t) => t.get("pending", "ann", "7"), "new"],
+    ["list", (t) => t.list("pending", "ann").join(""), "new".repeat(40)],
+    ["calls", (t) => t.calls("ann", "r", { id: 7 }).length, 2],
+  ])("is seen by %s, in its own process and in another", async (_, read, expected) => {
+    for (const isOwn of [true, false]) {
+      const state = await fresh.sqlite();
+      const [writer, other] = [await open(state), await open(state)];
+      flood(writer, "old");
+      flood(writer, "new");
+      expect(await sql(state, "SELECT count(*) AS waiting FROM remit_new_calls")).toEqual([{ waiting: 80 }]);
+      expect((isOwn ? writer : other).transact(read)).toBe(expected);
+    }
+  });
+
+  it("does not bring back what was deleted or dropped without being read", async () => {
+    const store = await open(await fresh.sqlite());
+    flood(store, "a");
+    store.transact((t) => t.apply({ type: "delete", kind: "pending", owner: "ann", key: "7" }));
+    expect(await store.scan("pending")).toHaveLength(39);
+    flood(store, "b");
+    store.transact((t) => t.apply({ type: "dropCalls", owner: "ann", run: "r" }));
+    expect(store.transact((t) => t.calls("ann", "r", "all"))).toEqual([]);
+  });
+
+  it("survives the rollback of a transaction that filed it, and is listed", async () => {
+    const store = await open(await fresh.sqlite());
+    flood(store, "a");
+    expect(() => store.transact((t) => t.list("pending", "ann").missing())).toThrow();
+    expect(store.transact((t) => t.get("pending", "ann", "7"))).toBe("a");
+    flood(store, "b");
+    expect(await store.scan("pending")).toEqual(Array(40).fill("b"));
+  });
+});

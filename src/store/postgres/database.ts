@@ -117,7 +117,7 @@ async function send(client: PoolClient, statements: readonly string[]): Promise<
   return [results].flat().map((result) => result.rows);
 }
 
-function queryOver(send: Send): Query {
+export function queryOver(send: Send): Query {
   return async <Row>(sql: string) => (await send([sql])).at(-1) as Row[];
 }
 

@@ -3,12 +3,12 @@ import { type AuditSink, auditFiles } from "../../audit/sink.ts";
 import type { Json } from "../../core/json.ts";
 import type { EntryKind } from "../../core/state.ts";
 import { advanceClock, type ClockMark } from "../clock.ts";
-import { newerSchema } from "../sql/database.ts";
+import { liveValues, newerSchema } from "../sql/database.ts";
 import { Draft } from "../sql/draft.ts";
-import type { Changes, EntryRow } from "../sql/rows.ts";
+import type { Changes } from "../sql/rows.ts";
 import { sweepsAfter } from "../sql/sweep.ts";
 import type { Store, StoreOptions, Transaction } from "../store.ts";
-import type { PostgresDatabase, Send } from "./database.ts";
+import { type PostgresDatabase, queryOver, type Send } from "./database.ts";
 import { FetchedRows } from "./fetched-rows.ts";
 import { LockSet, takeLocks, tryLocks } from "./locks.ts";
 import { MIGRATIONS } from "./schema.ts";
@@ -70,10 +70,7 @@ export class PostgresStore implements Store {
   scan(kind: EntryKind): Promise<Json[]> {
     return this.database.session(this.database.timeout, async (send) => {
       const { now } = this.#settingFrom((await send([READ_HEADER]))[0]);
-      const [rows] = await send([
-        `SELECT value FROM remit_entries WHERE kind = '${kind}' AND expires > ${now} ORDER BY serial`,
-      ]);
-      return (rows as EntryRow[]).map((row) => JSON.parse(row.value));
+      return liveValues(queryOver(send), kind, now);
     });
   }
 

@@ -1,3 +1,6 @@
+import type { Json } from "../../core/json.ts";
+import type { EntryKind } from "../../core/state.ts";
+
 export const DEFAULT_TIMEOUT = 5000;
 
 /** The few places where SQLite and PostgreSQL want different words. */
@@ -28,4 +31,11 @@ export interface Database {
 
 export function newerSchema(found: number, known: number): Error {
   return new Error(`its schema is version ${found}, and this Remit knows only up to ${known}. Upgrade Remit.`);
+}
+
+export async function liveValues(query: Query, kind: EntryKind, now: number): Promise<Json[]> {
+  const rows = await query<{ value: string }>(
+    `SELECT value FROM remit_entries WHERE kind = '${kind}' AND expires > ${now} ORDER BY serial`,
+  );
+  return rows.map((row) => JSON.parse(row.value));
 }

@@ -5,7 +5,7 @@ import type { RequestId } from "../../core/request.ts";
 /** A short stand-in for any string, made only of characters that need no quoting in SQL. */
 export type Name = string & { readonly isName: true };
 
-const PLAIN = /^[\w.:@-]{0,40}$/;
+const PLAIN = /^[\w.:@-]{0,64}$/;
 
 /** 192 bits of SHA-256. It is taken of the JSON text, because UTF-8 would turn every lone surrogate into the same bytes. */
 export function hashedName(text: string): Name {

@@ -33,10 +33,15 @@ export interface EntryRow extends EntryAddress, Content {}
 export interface CallRow extends Required<CallAddress>, Content {}
 
 /** What a transaction leaves behind, to be written in this order. */
-export interface Changes {
+export interface Changes extends EntryChanges, CallChanges {}
+
+export interface EntryChanges {
   readonly cleared: Shelf[];
   readonly deleted: EntryAddress[];
   readonly put: EntryRow[];
+}
+
+export interface CallChanges {
   readonly dropped: RunAddress[];
   readonly added: CallRow[];
   readonly updated: (RunAddress & Pick<CallRow, "execution" | "value">)[];

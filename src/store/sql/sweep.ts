@@ -34,8 +34,9 @@ function isDue(amount: number, every: number): boolean {
 
 function expire(now: number, limit: number, dialect: Dialect): string[] {
   // All calls live equally long, so only the first few need a look, and their expiry needs no index.
-  const first = `SELECT execution FROM remit_calls ORDER BY execution LIMIT ${limit}`;
-  const amongFirst = `execution <= (SELECT max(execution) FROM (${first}) AS oldest)`;
+  const first = (count: number) =>
+    `(SELECT execution, expires FROM remit_calls ORDER BY execution LIMIT ${count}) AS oldest`;
+  const amongFirst = `(SELECT expires FROM ${first(1)}) <= ${now} AND execution <= (SELECT max(execution) FROM ${first(limit)})`;
   return [
     dialect.deleteSome("remit_entries", `expires <= ${now}`, limit),
     dialect.deleteSome("remit_calls", `${amongFirst} AND expires <= ${now}`, limit),

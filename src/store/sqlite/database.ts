@@ -1,6 +1,6 @@
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { DatabaseSync, StatementSync } from "node:sqlite";
+import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pause } from "../../audit/system.ts";
 import { messageOf } from "../../core/text.ts";
 import { defaultStatePath } from "../default-path.ts";
@@ -10,6 +10,8 @@ import { sqliteDriver } from "./driver.ts";
 import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
 
 const BUSY = /database is locked|locking protocol/;
+
+const ROWS_AT_ONCE = [32, 6];
 
 const DIALECT: Dialect = {
   literal: (text) => `'${text.replaceAll("'", "''")}'`,
@@ -49,13 +51,24 @@ export class SqliteDatabase implements Database {
   }
 
   /** Prepared on first use, since a process that decides once needs few of them. */
-  statement(sql: string): StatementSync {
-    let statement = this.#statements.get(sql);
+  statement(name: string, sql = () => name): StatementSync {
+    let statement = this.#statements.get(name);
     if (!statement) {
-      statement = this.#connection.prepare(sql);
-      this.#statements.set(sql, statement);
+      statement = this.#connection.prepare(sql());
+      this.#statements.set(name, statement);
     }
     return statement;
+  }
+
+  /** Runs `start VALUES …` for all of the rows. A call into SQLite costs more than a row does, so it takes many. */
+  insert<Row>(start: string, rows: readonly Row[], valuesOf: (row: Row, index: number) => SQLInputValue[]): void {
+    for (let done = 0; done < rows.length; ) {
+      const count = ROWS_AT_ONCE.find((size) => size <= rows.length - done) ?? 1;
+      const values: SQLInputValue[] = [];
+      for (const end = done + count; done < end; done++) values.push(...valuesOf(rows[done] as Row, done));
+      const tuples = () => Array(count).fill(`(${Array(values.length / count).fill("?")})`);
+      this.statement(`${start} ${count}`, () => `${start} VALUES ${tuples()}`).run(...values);
+    }
   }
 
   run(sql: string): void {
@@ -132,7 +145,8 @@ export class SqliteDatabase implements Database {
 
   #setUp(): void {
     const isCurrent = this.#version() === MIGRATIONS.length;
-    this.run("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL");
+    // A container may have no folder for temporary files.
+    this.run("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY");
     if (isCurrent) return;
     this.write(() => {
       for (const step of MIGRATIONS.slice(this.#version())) this.run(step());
