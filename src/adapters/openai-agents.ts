@@ -1,4 +1,4 @@
-import { type FunctionTool, type InputGuardrail, tool } from "@openai/agents";
+import { type FunctionTool, type InputGuardrail, type RunContext, tool } from "@openai/agents";
 import { type AdapterOptions, type Conversation, openSession, userListener } from "./session.ts";
 
 export type RemitToolsOptions = AdapterOptions;
@@ -7,20 +7,22 @@ export type RemitToolsOptions = AdapterOptions;
 export function remitTools(options: RemitToolsOptions): FunctionTool[] {
   const session = openSession(options);
   return session.tools.map(({ name, description = "", inputSchema }) => {
+    const isApproved = (context: RunContext | undefined, callId = "") =>
+      context?.isToolApproved({ toolName: name, callId }) === true;
     const made = tool({
       name,
       description,
       parameters: inputSchema as never,
       // Strict mode refuses schemas that have optional arguments.
       strict: false,
-      needsApproval: async (_, input, id) =>
-        (await session.pauseFor({ id, tool: name, arguments: input })) !== undefined,
+      // On resuming the SDK asks again.
+      needsApproval: async (context, input, id) =>
+        isApproved(context, id) || (await session.pauseFor({ id, tool: name, arguments: input })) !== undefined,
       execute(_, context, details) {
         const { callId = "", arguments: text } = details?.toolCall ?? {};
-        const isApproved = context?.isToolApproved({ toolName: name, callId }) === true;
         // The model's own text, so that a repeated key or a rounded number is refused.
         const call = { type: "function_call", call_id: callId, name, arguments: text };
-        return session.run({ call }, isApproved, details?.signal);
+        return session.run({ call }, isApproved(context, callId), details?.signal);
       },
     });
     // The SDK rewrites "-" to "_", which could give two tools one name.
@@ -40,7 +42,8 @@ export function remitUserInput(conversation: Conversation): InputGuardrail {
           ? [input]
           : input.flatMap((item) => ("role" in item && item.role === "user" ? [item.content] : [])),
       );
-      return { tripwireTriggered: false, outputInfo: undefined };
+      // With `undefined`, the SDK could not read a saved run back.
+      return { tripwireTriggered: false, outputInfo: null };
     },
   };
 }

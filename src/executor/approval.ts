@@ -4,6 +4,8 @@ import type { Gate } from "../gate/gate.ts";
 import type { ExecuteOptions } from "./execution.ts";
 import { pauses, unlessAborted } from "./pauses.ts";
 
+const LONGEST_PAUSE = 500;
+
 /** Decides a call, and gets it approved in the ways that the options offer. Rejects if the signal fires meanwhile. */
 export async function decideAndAsk(gate: Gate, request: CallRequest, options: ExecuteOptions): Promise<Decision> {
   const { signal, confirm, wait } = options;
@@ -25,12 +27,12 @@ function asksHost({ approval }: NeedsApproval): boolean {
 async function waitForSignatures(gate: Gate, request: CallRequest, first: NeedsApproval, options: ExecuteOptions) {
   const { signal, wait, onWaiting } = options;
   const until = performance.now() + (typeof wait === "number" ? wait : Infinity);
-  const pause = pauses(signal);
+  const pause = pauses(signal, LONGEST_PAUSE, until);
   const announce = (decision: NeedsApproval) => unlessAborted(signal, () => onWaiting?.(structuredClone(decision)));
   let latest = first;
   await announce(first);
   do {
-    await pause(until - performance.now());
+    await pause();
     const { reply } = await gate.preview(request);
     signal?.throwIfAborted();
     if (reply.decision !== "needs_approval") return gate.answer(request);

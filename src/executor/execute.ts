@@ -58,10 +58,12 @@ async function finish(
 }
 
 /** Makes the outcome read through the gate, as the same caller, for as long as the gate asks for it. */
-async function observe(executor: Executor, { caller, run, cwd }: CallRequest, execution: string, check: Check) {
+async function observe(executor: Executor, { tool, caller, run, cwd }: CallRequest, execution: string, check: Check) {
   const { gate, runner, options } = executor;
   const read = markUnserved(runner, { ...check, op: "call", id: null, caller, run, cwd, confirmed: false, tokens: [] });
-  const pause = pauses(options.signal);
+  const within = gate.policy.tools.get(tool)?.outcome?.within ?? 0;
+  // Each look counts in the caller's budgets, so a longer wait gets longer pauses, not more looks.
+  const pause = pauses(options.signal, within / 10, performance.now() + within);
   const seen: { -readonly [Key in "outcome" | "observation"]?: Ran[Key] } = {};
   while (!options.signal?.aborted) {
     const decision = await gate.answer(read);

@@ -1,15 +1,19 @@
 const FIRST_PAUSE = 20;
-const LONGEST_PAUSE = 500;
 /** A longer delay overflows Node's timers, which then fire at once. */
 export const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** Gives a function that pauses a little longer each time, so that quick news is heard soon and slow news costs little. */
-export function pauses(signal: AbortSignal | undefined): (atMost?: number) => Promise<void> {
+/**
+ * Gives a function that pauses longer each time, so that quick news is heard soon and slow news costs little.
+ * A pause is cut short by the signal, and at the time `until`.
+ */
+export function pauses(signal: AbortSignal | undefined, longest: number, until: number): () => Promise<void> {
   let next = FIRST_PAUSE;
-  return async (atMost = Infinity) => {
+  return async () => {
     const { setTimeout } = await import("node:timers/promises");
-    await setTimeout(Math.max(0, Math.min(next, atMost)), undefined, { signal }).catch(() => {});
-    next = Math.min(next * 2, LONGEST_PAUSE);
+    await setTimeout(Math.max(FIRST_PAUSE, Math.min(next, until - performance.now())), undefined, { signal }).catch(
+      () => {},
+    );
+    next = Math.min(next * 2, longest);
   };
 }
 

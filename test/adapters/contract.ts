@@ -31,14 +31,14 @@ const policy = {
   approvers: { boss: { keys: [key.publicKey] } },
   tools: {
     "read-order": { class: "read", ...pinned, returns: ["status"] },
-    cancel: { class: "confirmed", ...pinned, cost: 1 },
+    "cancel-order": { class: "confirmed", ...pinned, cost: 1 },
     refund: { class: "signed", ...pinned, cost: 1 },
     track: { class: "read", schema, scope: { order: { from: ["user"] } } },
     for_staff: { class: "read" },
     no_handler: { class: "read" },
   },
   grants: [
-    { to: "anyone", tools: ["read-order", "cancel", "refund", "track", "no_handler"] },
+    { to: "anyone", tools: ["read-order", "cancel-order", "refund", "track", "no_handler"] },
     { to: { roles: ["staff"] }, tools: ["for_staff"] },
   ],
   rules: [{ id: "locked", tools: ["read-order"], when: "args.order == 'locked'", decision: "deny", reason: "Locked." }],
@@ -57,7 +57,13 @@ export async function shop(more: object = {}) {
     ran.push({ tool, ...args });
     return { status: "shipped", note: "private-note for order-from-tool" };
   };
-  const handlers = { "read-order": handler, cancel: handler, refund: handler, track: handler, for_staff: handler };
+  const handlers = {
+    "read-order": handler,
+    "cancel-order": handler,
+    refund: handler,
+    track: handler,
+    for_staff: handler,
+  };
   return {
     gate,
     ran,
@@ -72,7 +78,7 @@ export async function shop(more: object = {}) {
 export function adapterContract(start: Driver) {
   test("offers only this caller's tools, without pinned arguments", async () => {
     const offered = (await start((await shop()).options, [])).offered();
-    expect(Object.keys(offered)).toEqual(["cancel", "read-order", "refund", "track"]);
+    expect(Object.keys(offered)).toEqual(["cancel-order", "read-order", "refund", "track"]);
     expect(Object.keys(offered.refund.properties)).toEqual(["order"]);
   });
 
@@ -102,7 +108,7 @@ export function adapterContract(start: Driver) {
 
   test("pauses for the host, resumes, and charges the budget once", async () => {
     const { options, ran, asked, totals, logged } = await shop();
-    const chat = await start(options, [step("cancel")]);
+    const chat = await start(options, [step("cancel-order")]);
     expect([chat.isPaused(), ran]).toEqual([true, []]);
     await chat.resume(true);
     expect([chat.isPaused(), ran.length]).toEqual([false, 1]);
@@ -113,7 +119,7 @@ export function adapterContract(start: Driver) {
 
   test("resumes after a rejection without running or charging", async () => {
     const { options, ran, totals } = await shop();
-    const chat = await start(options, [step("cancel")]);
+    const chat = await start(options, [step("cancel-order")]);
     await chat.resume(false);
     expect([chat.isPaused(), ran]).toEqual([false, []]);
     expect(await totals()).toMatchObject({ calls: 0, cost: 0 });
@@ -121,10 +127,10 @@ export function adapterContract(start: Driver) {
 
   test.each(["o1", "o2"])("an approval does not cover a later call with the same id, for order %s", async (order) => {
     const { options, ran } = await shop();
-    const chat = await start(options, [step("cancel"), step("cancel", order)]);
+    const chat = await start(options, [step("cancel-order"), step("cancel-order", order)]);
     // A framework may refuse the repeated id itself.
     await chat.resume(true).catch(() => {});
-    expect(ran).toEqual([{ tool: "cancel", order: "o1", tenant: caller.tenant }]);
+    expect(ran).toEqual([{ tool: "cancel-order", order: "o1", tenant: caller.tenant }]);
   });
 
   test("pauses for a signature, resumes, and charges the budget once", async () => {

@@ -39,7 +39,7 @@ adapterContract(start);
 
 test("calls of one turn pause apart, and none runs twice", async () => {
   const { options, ran } = await shop();
-  const turn = ["read-order", "cancel", "cancel"].map((tool, index) => ({
+  const turn = ["read-order", "cancel-order", "cancel-order"].map((tool, index) => ({
     id: `c${index}`,
     tool,
     args: { order: `o${index}` },

@@ -17,7 +17,7 @@ import type { Caller, RequestId, ToolFormat } from "../../core/request.ts";
 import type { ExecuteOptions, Job, Ran } from "../../executor/execution.ts";
 
 export interface GateOptions {
-  /** The path of a policy file, or a policy. An object's relative roots start at the working folder. */
+  /** The path or URL of a policy file, or a policy. An object's relative roots start at the working folder. */
   readonly policy: string | object;
   /** `memory`, a SQLite path or a `postgres://` URL. It defaults to `memory`, unless the policy has budgets or flow. */
   readonly state?: string | undefined;
@@ -58,7 +58,7 @@ export type Preview = Omit<Allowed, "execution" | "permit"> | NeedsApproval | De
 export type HandlerContext = Omit<Job, "arguments">;
 
 /** Declared as a method, so that a handler may give `args` the type that the tool's schema guarantees. */
-export type Handler = { run(args: object & Record<string, unknown>, context: HandlerContext): unknown }["run"];
+export type Handler = { run(args: Record<string, unknown>, context: HandlerContext): unknown }["run"];
 
 export type Handlers = Readonly<Record<string, Handler>>;
 
