@@ -1,21 +1,23 @@
+import { existsSync, openSync } from "node:fs";
 import type { Command } from "commander";
 import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
 import { permitSigner } from "../gate/permit.ts";
-import { loadPolicy } from "../policy/load.ts";
+import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
 import { isPostgres, openStore } from "../store/open.ts";
-import { servePipe } from "../surfaces/pipe.ts";
+import { type Pipe, servePipe } from "../surfaces/pipe.ts";
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
 import { blockingInput } from "./input.ts";
 import { callerOption, examples, namedState, parseCount, policyFile, type SharedOptions } from "./options.ts";
-import { write } from "./output.ts";
+import { warn, write } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
 
 interface Options extends SharedOptions {
   readonly caller?: Caller;
   readonly maxLine: number;
   readonly audit?: string;
+  readonly record?: string;
   readonly signKey?: string;
 }
 
@@ -29,6 +31,7 @@ export function define(command: Command): void {
     .addOption(callerOption("fix the caller for every line"))
     .option("--max-line <bytes>", "refuse longer lines", parseCount, MAX_LINE_BYTES)
     .option("--audit <file>", "append the hash-chained log to this file")
+    .option("--record <file>", "write the traffic to this new file as cases, without secrets")
     .option("--sign-key <file>", "add a permit to each allow, signed with this Ed25519 key")
     .addHelpText(
       "after",
@@ -41,17 +44,26 @@ export function define(command: Command): void {
 }
 
 async function run(options: Options): Promise<void> {
-  const { policy } = loadPolicy(policyFile(options));
+  const loaded = loadPolicy(policyFile(options));
+  const { policy } = loaded;
   const state = namedState(options) ?? (policy.needsState ? undefined : "memory");
   if (state === undefined) throw new UserError(NEEDS_STATE);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
   const gate = new Gate(policy, store, { permits, onStoreError: storeErrorReporter() });
   try {
+    const listener = options.record === undefined ? undefined : await recordTo(options.record, loaded);
     // A database connection needs the event loop while the pipe is idle.
     const input = isPostgres(state) ? process.stdin : blockingInput();
-    await servePipe(gate, { input, write, maxLine: options.maxLine, caller: options.caller });
+    await servePipe(gate, { input, write, maxLine: options.maxLine, caller: options.caller, listener });
   } finally {
     await gate.close();
   }
+}
+
+async function recordTo(file: string, loaded: LoadedPolicy): Promise<Pipe["listener"]> {
+  if (existsSync(file)) throw new UserError(`${file} exists. A recording is one scenario, so it needs a new file.`);
+  const { Recorder } = await import("../review/cases/recorder.ts");
+  const descriptor = openSync(file, "wx", 0o600);
+  return new Recorder(loaded, { write: (line) => write(line, descriptor), warn }).listen;
 }

@@ -51,15 +51,15 @@ function foldCase(text: string): string {
 }
 
 /** The arguments as an approver or a file may see them. */
-export function withoutSecrets(tool: Tool, args: JsonObject): JsonObject {
-  return tool.secret.reduce<Json>((value, path) => hide(value, path), args) as JsonObject;
+export function withoutSecrets(tool: Tool, args: JsonObject, standIn: Json = HIDDEN): JsonObject {
+  return tool.secret.reduce<Json>((value, path) => hide(value, path, standIn), args) as JsonObject;
 }
 
-function hide(value: Json, [name, ...rest]: ArgumentPath): Json {
-  if (name === undefined) return HIDDEN;
-  if (isList(value)) return value.map((item) => hide(item, [name, ...rest]));
+function hide(value: Json, [name, ...rest]: ArgumentPath, standIn: Json): Json {
+  if (name === undefined) return standIn;
+  if (isList(value)) return value.map((item) => hide(item, [name, ...rest], standIn));
   const inner = member(value, name);
-  return isObject(value) && inner !== undefined ? { ...value, [name]: hide(inner, rest) } : value;
+  return isObject(value) && inner !== undefined ? { ...value, [name]: hide(inner, rest, standIn) } : value;
 }
 
 /** The value at a dotted name. Where the way leads through a list, the list of what each element holds. */

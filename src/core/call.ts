@@ -114,7 +114,8 @@ function allow(attempt: Attempt, judgement: Judgement, settlement: Settlement): 
     }),
   );
   const reason = approval ? `Approved by ${approval.approvers.join(" and ")}.` : "The policy allows it.";
-  return { id: request.id, decision: "allow", code, reason, arguments: context.args, execution };
+  const reply: Allowed = { id: request.id, decision: "allow", code, reason, arguments: context.args, execution };
+  return approval ? { ...reply, approvers: [...approval.approvers] } : reply;
 }
 
 function notesFor({ step, request, run, key }: Attempt, { tool, context }: Judgement): CallNotes | undefined {

@@ -12,6 +12,8 @@ export type Allowed = Addressed & {
   /** What was judged, pins included. Run the tool with these and no others. */
   readonly arguments: JsonObject;
   readonly execution: string;
+  /** Who approved it, if it needed that. `host` stands for the host's own prompt. */
+  readonly approvers?: readonly string[];
   readonly permit?: string;
 };
 

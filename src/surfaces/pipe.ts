@@ -1,4 +1,5 @@
-import type { Caller } from "../core/request.ts";
+import type { Reply } from "../core/reply.ts";
+import type { Caller, Request } from "../core/request.ts";
 import type { Gate } from "../gate/gate.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { replyLines } from "../wire/reply.ts";
@@ -10,6 +11,8 @@ export interface Pipe {
   write(text: string): void;
   readonly maxLine: number;
   readonly caller?: Caller | undefined;
+  /** Hears each batch once it is answered. */
+  readonly listener?: ((requests: readonly Request[], replies: readonly Reply[]) => Promise<void>) | undefined;
 }
 
 // A chunk of tiny lines, each asking for every tool, would otherwise make one enormous batch of replies.
@@ -25,6 +28,8 @@ export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
   for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
     const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
-    pipe.write(replyLines(await gate.answerAll(requests)));
+    const replies = await gate.answerAll(requests);
+    pipe.write(replyLines(replies));
+    if (pipe.listener !== undefined) await pipe.listener(requests, replies);
   }
 }

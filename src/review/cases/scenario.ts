@@ -33,6 +33,8 @@ export class Scenario {
   readonly gate: Gate;
   readonly folder: string;
   now = START_TIME;
+  /** For each pending action, the id of a request that waited with it. */
+  readonly openers = new Map<string, RequestId | null>();
   readonly #disk: VirtualDisk;
   readonly #approvers: Map<string, Approver>;
   readonly #lentKeys = new Map<string, KeyObject>();
@@ -67,6 +69,7 @@ export class Scenario {
     const answer: Reply = await this.gate.answer(requestFromLine(line));
     const pending = "approval" in answer && answer.approval.route !== "host" ? answer.approval : undefined;
     this.#waiting.set(answer.id, pending ?? this.#waiting.get(answer.id));
+    if (pending !== undefined) this.openers.set(pending.id, answer.id);
     const reply = JSON.parse(JSON.stringify(answer));
     const found = differences(expected, reply);
     return found.length === 0 ? undefined : { problem: "The reply differs.", differences: found, reply };

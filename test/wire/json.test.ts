@@ -1,0 +1,95 @@
+import fc from "fast-check";
+import { parseTree } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { readJson } from "../../src/wire/json.ts";
+import { Unreadable } from "../../src/wire/limits.ts";
+import { LineSplitter } from "../../src/wire/lines.ts";
+
+const problemOf = (text) => {
+  const value = readJson(text);
+  return value instanceof Unreadable ? value.problem : undefined;
+};
+
+const space = fc.constantFrom("", "", " ", "\t", "\r");
+const string = fc.constantFrom('"a"', '"\\u0061"', '"b"', '":"', '"\\":"', '"\\\\"', '" :"', '"__proto__"', '"{"', '""');
+const number = fc.constantFrom("0", "-1.5e3", "9007199254740992", "9007199254740993", "1e999", "1e300");
+const { text: jsonText } = fc.letrec((tie) => ({
+  text: fc.oneof({ maxDepth: 4 }, string, number, fc.constant("null"), tie("list"), tie("object"), tie("object")),
+  list: fc.array(tie("text"), { maxLength: 3 }).map((items) => `[${items}]`),
+  object: fc
+    .array(fc.tuple(string, space, space, tie("text")), { maxLength: 3 })
+    .map((members) => `{${members.map(([key, before, after, value]) => `${key}${before}:${after}${value}`)}}`),
+}));
+const damaged = fc
+  .tuple(jsonText, fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ":", ",", "["))
+  .map(([text, at, cut, put]) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut));
+
+/** The reasons to refuse valid JSON, found with an independent parser. */
+function flawsOf(node, text) {
+  const keys = node.type === "object" ? node.children.map(({ children }) => children[0].value) : [];
+  const literal = text.slice(node.offset, node.offset + node.length);
+  const isRounded = /^-?\d+$/.test(literal) && BigInt(literal) !== BigInt(Number(literal));
+  return [
+    ...(new Set(keys).size < keys.length ? ["repeated"] : []),
+    ...(node.type === "number" && !Number.isFinite(node.value) ? ["overflows"] : isRounded ? ["rounded"] : []),
+    ...(node.children ?? []).flatMap((child) => flawsOf(child, text)),
+  ];
+}
+
+test("the reader gives what JSON.parse gives, or refuses for a true reason", () => {
+  const check = (text) => {
+    let expected: unknown;
+    try {
+      expected = JSON.parse(text);
+    } catch {
+      return void expect(problemOf(text)).toMatch(/not JSON/);
+    }
+    const flaws = flawsOf(parseTree(text), text);
+    if (flaws.length > 0) expect(problemOf(text)).toMatch(new RegExp(flaws.join("|")));
+    else if (!/would be rounded/.test(problemOf(text) ?? "") || !/\d{16}/.test(text)) expect(readJson(text)).toEqual(expected);
+  };
+  fc.assert(fc.property(fc.oneof(jsonText, damaged, fc.json({ maxDepth: 3 })), check), { seed: 7, numRuns: 10_000 });
+});
+
+test.each(["9007199254740991", "-9007199254740992", "1e21", "1000000000000000000000", "1.5e300", "0.1234567890123456789"])(
+  "%s is read",
+  (text) => expect(readJson(text)).toBe(Number(text)),
+);
+
+test.each(["9007199254740993", "-9007199254740993", "9007199254740993.0", "9.007199254740993e15", "1152921504606846976"])(
+  "%s would not reach the tool as it is",
+  (text) => expect(problemOf(`[${text}]`)).toContain("rounded"),
+);
+
+test("each limit lets through what is at it, and refuses one more", () => {
+  const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+  const values = (count) => `[${"0,".repeat(count - 2)}0]`;
+  const members = (count) => `{${Array.from({ length: count - 1 }, (_, key) => `"${key}":0`)}}`;
+  for (const text of [nested(64), values(100_000), members(100_000)]) expect(problemOf(text)).toBeUndefined();
+  for (const depth of [65, 40_000, 2_000_000]) expect(problemOf(nested(depth))).toContain("64 levels");
+  for (const text of [values(100_001), members(100_001)]) expect(problemOf(text)).toContain("100000 values");
+});
+
+test("a refusal keeps the line's id, unless the id is what is wrong", () => {
+  const ids = ['{"id":1,"a":0,"a":0}', '{"a":0,"a":0,"id":1,"id":2}', '{"id":9007199254740993}'].map((text) => readJson(text).id);
+  expect(ids).toEqual([1, undefined, undefined]);
+});
+
+test("lines come out the same however the bytes are cut", () => {
+  const parts = ["{}", "é😀", "\ufeff{}", "", " \r", "12345678", "12345678\r", "123456789", "x".repeat(40)];
+  const line = fc.constantFrom(...parts.map((part) => Buffer.from(part)), Buffer.of(0xff));
+  const expected = (bytes) => {
+    const text = bytes.toString().replace("\ufeff", "");
+    if (text.trim() === "") return [];
+    return text.trimEnd().length > 8 ? "too long" : text === "\ufffd" ? "UTF-8" : text;
+  };
+  const check = (lines, size) => {
+    const bytes = Buffer.concat(lines.flatMap((one, index) => (index === 0 ? [one] : [Buffer.from("\n"), one])));
+    const splitter = new LineSplitter(8);
+    const found = [];
+    for (let at = 0; at < bytes.length; at += size) found.push(...splitter.push(bytes.subarray(at, at + size)));
+    const named = [...found, ...splitter.end()].map((one) => one.problem?.match(/too long|UTF-8/)[0] ?? one);
+    expect(named).toEqual(lines.flatMap(expected));
+  };
+  fc.assert(fc.property(fc.array(line), fc.integer({ min: 1, max: 60 }), check), { seed: 7, numRuns: 1000 });
+});
