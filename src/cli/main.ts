@@ -26,6 +26,7 @@ const COMMANDS: Record<string, CommandFile> = {
   hook: () => import("./hook.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),
+  completion: () => import("./completion.ts"),
 };
 
 const BAD_USAGE = 2;
@@ -38,10 +39,10 @@ async function main(given: readonly string[]): Promise<void> {
     .exitOverride()
     .configureOutput({ writeOut: (text) => write(text), writeErr: (text) => warn(text.trimEnd()) })
     .addHelpText("after", examples("remit init", "remit < fixtures/requests.ndjson", "remit verify"));
-  // Only help, and a misspelt command, need every file.
+  // Only help, completion and a misspelt command need every file.
   const [first = ""] = words;
   for (const [name, load] of Object.entries(COMMANDS)) {
-    if (name !== first && Object.hasOwn(COMMANDS, first)) continue;
+    if (name !== first && first !== "completion" && Object.hasOwn(COMMANDS, first)) continue;
     const command = program.command(name);
     (await load()).define(command);
     addSharedOptions(command);

@@ -13,11 +13,11 @@ interface Options extends SharedOptions {
 export function define(command: Command): void {
   command
     .description("move a SQLite state into PostgreSQL")
+    .addHelpText("afterAll", examples("remit state move --state remit.db --to postgres://remit@localhost/remit"))
     .command("move")
     .description("move approvals, budgets, runs and the log; the file takes no decisions afterwards")
     .requiredOption("--to <url>", "an unused postgres:// database")
     .option("--json", "print the counts as JSON")
-    .addHelpText("after", examples("remit state move --state remit.db --to postgres://remit@localhost/remit"))
     .action((_, move: Command) => run(move.optsWithGlobals()));
 }
 

@@ -1,4 +1,4 @@
-import { closest, distance } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 
 const LISTED_NAMES = 12;
 
@@ -6,8 +6,9 @@ const LISTED_NAMES = 12;
 export function suggest(name: string, known: Iterable<string>): string | undefined {
   const names = [...known];
   if (names.length === 0) return undefined;
-  const nearest = closest(name, names);
-  const isNear = distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
+  const lower = name.toLowerCase();
+  const nearest = names.reduce((a, b) => (distance(lower, b.toLowerCase()) < distance(lower, a.toLowerCase()) ? b : a));
+  const isNear = distance(lower, nearest.toLowerCase()) <= Math.min(name.length - 1, Math.max(2, name.length / 3));
   if (isNear) return `Did you mean ${JSON.stringify(nearest)}?`;
   return names.length <= LISTED_NAMES ? `Choose from: ${names.join(", ")}.` : undefined;
 }

@@ -26,16 +26,25 @@ test("keygen changes only the list of keys, keeps the key private and overwrites
   expect(run(["keygen", "operator", "--out", "operator.key"]).status).toBe(2);
   expect([read("operator.key"), read("policy.json")]).toEqual(files);
   run(["keygen", "ana", "--group", "oncall", "--out", "ana.key"]);
-  expect(read("policy.json")).toMatch(/\["oncall"\] },\r\n {4}"ana": {"keys":\["ed25519:[\w-]+"\],"groups":\["oncall"\]}\r\n {2}},/);
+  expect(read("policy.json")).toMatch(
+    /\["oncall"\] },\r\n {4}"ana": {"keys":\["ed25519:[\w-]+"\],"groups":\["oncall"\]}\r\n {2}},/,
+  );
 });
 
 test("keygen enrols an approver whom the policy already expects, but not where a scope reaches the key", () => {
-  const open = { class: "mutation", schema: true, scope: { p: { anyOf: [{ shell: { paths: { under: ["work"] } } }] } } };
+  const open = {
+    class: "mutation",
+    schema: true,
+    scope: { p: { anyOf: [{ shell: { paths: { under: ["work"] } } }] } },
+  };
   const { cwd, run, keygen } = project(JSON.stringify(policyWith({ open }, { approval: { by: ["operator"] } })));
   expect(keygen.status).toBe(0);
   symlinkSync("work", join(cwd, "elsewhere"));
   for (const out of ["work/k", "elsewhere/k"]) {
-    expect(run(["keygen", "operator", "--out", out])).toMatchObject({ status: 2, stderr: expect.stringContaining("reaches") });
+    expect(run(["keygen", "operator", "--out", out])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("reaches"),
+    });
   }
   expect(existsSync(join(cwd, "work"))).toBe(false);
 });
@@ -50,7 +59,10 @@ test("through a store: list, approve, run once, and find it all in the log", () 
   expect([status, stderr]).toEqual([0, expect.stringContaining(String.raw`"api\u202e\u001b[2J\n"`)]);
   expect(run(["approvals"]).stdout).toContain("Nothing waits");
   expect([1, 2].map(() => decide(restart("api\u202e\u001b[2J\n")).code)).toEqual(["approved", "approval_required"]);
-  expect(run(["approve", approval.id, ...KEY, "--yes"])).toMatchObject({ status: 1, stderr: expect.stringContaining("state.db") });
+  expect(run(["approve", approval.id, ...KEY, "--yes"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("state.db"),
+  });
   expect(run(["audit", "--decision", "allow"]).stdout).toContain("operator");
 });
 
@@ -88,5 +100,9 @@ test.skipIf(spawnSync("script", ["--version"]).status !== 0)("on a terminal it w
   const answers = ["a", "r", "too risky", ""];
   child.stdout.on("data", (text) => /(uit\?|optional\):) $/.test(text) && child.stdin.write(`${answers.shift()}\n`));
   expect(await once(child, "close")).toEqual([0, null]);
-  expect(services.map((service) => decide(restart(service)).code)).toEqual(["approved", "approval_rejected", "approval_required"]);
+  expect(services.map((service) => decide(restart(service)).code)).toEqual([
+    "approved",
+    "approval_rejected",
+    "approval_required",
+  ]);
 });

@@ -1,20 +1,28 @@
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { spawn } from "node:child_process";
 import { expect, test } from "vitest";
 import { differences } from "../../src/review/cases/match.ts";
 import { REMIT, remit, scratchEnv, scratchFolder, startRemit } from "../support/cli.ts";
 import { policyWith } from "../support/gate.ts";
 
-const parseLines = (text) => text.trim().split("\n").map((line) => JSON.parse(line));
+const parseLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 const STATUS = '{"tool":"read_status"}\n';
 
 test("bare remit answers the shipped requests, and a flag approves nothing", () => {
   const { status, stdout, stderr } = remit([], { input: readFileSync("fixtures/requests.ndjson") });
   expect([status, stderr]).toEqual([0, ""]);
-  expect(parseLines(stdout).map(({ decision }) => decision).join(" ")).toBe("allow needs_approval needs_approval needs_approval deny");
+  expect(
+    parseLines(stdout)
+      .map(({ decision }) => decision)
+      .join(" "),
+  ).toBe("allow needs_approval needs_approval needs_approval deny");
 });
 
 test.each(["host-confirmed", "callers", "input", "scopes"])("the %s cases hold on a live pipe", async (folder) => {
@@ -29,7 +37,13 @@ test.each(["host-confirmed", "callers", "input", "scopes"])("the %s cases hold o
 
 test("each bad line gets one deny, and the stream goes on", () => {
   const line = (bytes) => `{"tool":"read_status","arguments":{"service":"${"x".repeat(bytes - 49)}"}}\n`;
-  const parts = [`\ufeff${STATUS}\r\n\n`, Buffer.of(0x22, 0xc3, 0x22, 0x0a), line(4 * 2 ** 20 + 1), line(4 * 2 ** 20), STATUS.trim()];
+  const parts = [
+    `\ufeff${STATUS}\r\n\n`,
+    Buffer.of(0x22, 0xc3, 0x22, 0x0a),
+    line(4 * 2 ** 20 + 1),
+    line(4 * 2 ** 20),
+    STATUS.trim(),
+  ];
   const replies = parseLines(remit([], { input: Buffer.concat(parts.map((part) => Buffer.from(part))) }).stdout);
   expect(replies.map(({ decision }) => decision)).toEqual(["allow", "deny", "deny", "allow", "allow"]);
   expect(replies[1].reason + replies[2].reason).toMatch(/UTF-8.*too long/);
@@ -67,7 +81,10 @@ test("a closed pipe ends it quietly", async () => {
 
 test("a policy that counts asks where to keep the counts, and SQLite keeps them between processes", () => {
   const budgets = [{ id: "once", per: "all", limit: { calls: 1 } }];
-  const options = { cwd: scratchFolder({ "policy.json": policyWith({ read_status: { class: "read" } }, { budgets }) }), input: STATUS };
+  const options = {
+    cwd: scratchFolder({ "policy.json": policyWith({ read_status: { class: "read" } }, { budgets }) }),
+    input: STATUS,
+  };
   expect(remit([], options)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("--state") });
   expect(remit(["--state", "s.db"], options).stdout).toContain("allowed");
   expect(remit([], { ...options, env: { REMIT_STATE: "s.db" } }).stdout).toContain("budget_exceeded");
@@ -86,9 +103,14 @@ test.each([
 });
 
 test("every command has examples in its help, and takes --policy and --state", () => {
-  const names = [...remit(["--help"]).stdout.split("Commands:")[1].matchAll(/^ {2}(?!help|remit)([a-z]+)/gm)].map(([, name]) => name);
+  const names = [
+    ...remit(["--help"])
+      .stdout.split("Commands:")[1]
+      .matchAll(/^ {2}(?!help|remit)([a-z]+)/gm),
+  ].map(([, name]) => name);
   expect(names).toEqual(expect.arrayContaining(["decide", "verify", "init", "tools"]));
-  for (const name of names) expect(remit([name, "--help"]).stdout, name).toMatch(/--policy[\s\S]*--state[\s\S]*Examples:/);
+  for (const name of names)
+    expect(remit([name, "--help"]).stdout, name).toMatch(/--policy[\s\S]*--state[\s\S]*Examples:/);
 });
 
 test("tools lists what one caller has", () => {
@@ -103,4 +125,13 @@ test("init writes a policy whose cases pass, and overwrites nothing", () => {
   expect(existsSync(join(cwd, "policy.schema.json"))).toBe(true);
   expect(remit(["verify"], { cwd }).stdout).toMatch(/verification=PASS\n$/);
   expect(remit(["init"], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("exists already") });
+});
+
+test("the completion script completes in a real Bash", () => {
+  const script = remit(["completion", "bash"]).stdout;
+  const complete = (...words) => {
+    const line = `COMP_WORDS=(remit ${words.join(" ")}); COMP_CWORD=${words.length}; _remit; echo "\${COMPREPLY[*]}"`;
+    return execFileSync("bash", ["-c", `${script}\n${line}`], { encoding: "utf8" }).trim();
+  };
+  expect([complete("ver"), complete("verify", "--ju"), complete("audit", "ver")]).toEqual(["verify", "--junit", "verify"]);
 });

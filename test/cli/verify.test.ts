@@ -10,8 +10,13 @@ const tools = {
   open: { class: "read", schema: true, scope: { path: { path: { under: ["data"] } } } },
 };
 const rules = [{ id: "night", when: "now.getHours() == 22", decision: "deny" }];
-const project = (cases) => scratchFolder({ "policy.json": policyWith(tools, { rules }), "fixtures/a.cases.ndjson": cases });
-const echo = (expected) => ({ name: "echo <&>", send: { id: 1, tool: "echo", arguments: { a: 1, b: [2] } }, expect: expected });
+const project = (cases) =>
+  scratchFolder({ "policy.json": policyWith(tools, { rules }), "fixtures/a.cases.ndjson": cases });
+const echo = (expected) => ({
+  name: "echo <&>",
+  send: { id: 1, tool: "echo", arguments: { a: 1, b: [2] } },
+  expect: expected,
+});
 const PASSING = echo({ decision: "allow", rule: null });
 
 test("the project's own fixtures pass", () => {
@@ -22,11 +27,19 @@ test("a failure is a diff with its file and line, also as JSON and JUnit", () =>
   const cwd = project(`\ufeff${lines(PASSING, "", echo({ decision: "deny" })).replaceAll("\n", "\r\n")}`);
   const { status, stdout } = remit(["verify", "--junit", "out.xml"], { cwd });
   expect(status).toBe(1);
-  expect(stdout).toMatch(/a\.cases\.ndjson:3 .*\n.*\n +- decision: "deny"\n +\+ decision: "allow"\n[\s\S]*verification=FAIL\n$/);
+  expect(stdout).toMatch(
+    /a\.cases\.ndjson:3 .*\n.*\n +- decision: "deny"\n +\+ decision: "allow"\n[\s\S]*verification=FAIL\n$/,
+  );
   expect(stdout).not.toContain("\u001b");
   expect(remit(["verify"], { cwd, env: { FORCE_COLOR: "1" } }).stdout).toContain('\u001b[31m+ decision: "allow"');
-  expect(readFileSync(join(cwd, "out.xml"), "utf8")).toMatch(/tests="2" failures="1"[\s\S]*name="echo &#60;&#38;&#62;"/);
-  expect(JSON.parse(remit(["verify", "--json"], { cwd }).stdout)).toMatchObject({ verification: "FAIL", passed: 1, failed: 1 });
+  expect(readFileSync(join(cwd, "out.xml"), "utf8")).toMatch(
+    /tests="2" failures="1"[\s\S]*name="echo &#60;&#38;&#62;"/,
+  );
+  expect(JSON.parse(remit(["verify", "--json"], { cwd }).stdout)).toMatchObject({
+    verification: "FAIL",
+    passed: 1,
+    failed: 1,
+  });
 });
 
 test.each([
@@ -41,20 +54,31 @@ test.each([
   ["an answer to a request never sent", lines(PASSING, { approve: 2, as: "ana", refused: true })],
   ["an answer to a request that did not wait", lines(PASSING, { approve: 1, as: "ana" })],
 ])("%s is a FAIL", (_, cases) => {
-  expect(remit(["verify"], { cwd: project(cases) })).toMatchObject({ status: 1, stdout: expect.stringMatching(/verification=FAIL\n$/) });
+  expect(remit(["verify"], { cwd: project(cases) })).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/verification=FAIL\n$/),
+  });
 });
 
 test("a path without cases is a FAIL, even beside one that passes", () => {
   const cwd = project(lines(PASSING));
-  expect([remit(["verify", "fixtures"], { cwd }).status, remit(["verify", "fixtures", "fixturs"], { cwd }).status]).toEqual([0, 1]);
+  expect([
+    remit(["verify", "fixtures"], { cwd }).status,
+    remit(["verify", "fixtures", "fixturs"], { cwd }).status,
+  ]).toEqual([0, 1]);
 });
 
 test("a scenario has its own disk and clock, and coverage names what had no effect", () => {
-  const open = (path, decision) => ({ send: { tool: "open", arguments: { path }, cwd: "$POLICY_FOLDER" }, expect: { decision } });
+  const open = (path, decision) => ({
+    send: { tool: "open", arguments: { path }, cwd: "$POLICY_FOLDER" },
+    expect: { decision },
+  });
   const steps = [open("data/x", "allow"), { link: "data/x", to: "/etc" }, open("data/x/passwd", "deny")];
   const partial = remit(["verify", "--min-coverage", "61"], { cwd: project(lines(...steps)) });
   expect(partial.status).toBe(1);
-  expect(partial.stdout).toMatch(/policy.json:\d+ {2}tool echo .*\npolicy.json:\d+ {2}rule night never fired\ncoverage: 60%/);
+  expect(partial.stdout).toMatch(
+    /policy.json:\d+ {2}tool echo .*\npolicy.json:\d+ {2}rule night never fired\ncoverage: 60%/,
+  );
   const cwd = project(lines(...steps, { at: "2031-01-01T22:30:00Z" }, echo({ rule: "night" })));
   expect(remit(["verify", "--min-coverage", "100"], { cwd }).status).toBe(0);
 });
@@ -64,7 +88,11 @@ test("recorded traffic passes verify, with its approvals and without its secrets
   const schema = { properties: { user: {}, password: { type: "string", minLength: 12 } } };
   const policy = policyWith(
     { login: { class: "mutation", schema, secret: ["password"] }, ping: { class: "read" } },
-    { approvers: { ana: { keys: ana.keys } }, approval: { by: ["ana"] }, budgets: [{ id: "b", per: "run", limit: { calls: 2 } }] },
+    {
+      approvers: { ana: { keys: ana.keys } },
+      approval: { by: ["ana"] },
+      budgets: [{ id: "b", per: "run", limit: { calls: 2 } }],
+    },
   );
   const cwd = scratchFolder({ "policy.json": policy });
   const args = ["decide", "--state", "memory", "--record", "real.cases.ndjson"];

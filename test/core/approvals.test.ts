@@ -114,7 +114,9 @@ test("a quorum counts people, not signatures or keys", () => {
 });
 
 test("a rule's approval must be met as well as the tool's, within the shorter time", () => {
-  const rules = [{ id: "large", when: "args.amount > 1", decision: "needs_approval", approval: { by: ["fay"], ttl: "1m" } }];
+  const rules = [
+    { id: "large", when: "args.amount > 1", decision: "needs_approval", approval: { by: ["fay"], ttl: "1m" } },
+  ];
   const { asked, retry } = waiting(policy({ rules, approval: { by: "host" } }));
   expect(asked).toMatchObject({ rule: "large", approval: { expires: "2030-01-01T00:01:00.000Z" } });
   expect([retry(true).code, retry(fay.approve(asked)).code]).toEqual(["approval_required", "approval_required"]);
@@ -140,9 +142,12 @@ test("a rejection holds when the reason to ask has passed", () => {
 test("a stored approval follows the policy's keys, and no other edit", async () => {
   const { asked, gate, store } = waiting();
   await gate.submit(asked.approval, ana.approve(asked));
-  const under = async (rest) => (await new Gate(load(policy(rest)).policy, store).preview(requestFromValue(call))).reply;
+  const under = async (rest) =>
+    (await new Gate(load(policy(rest)).policy, store).preview(requestFromValue(call))).reply;
   expect((await under({ approvers: { ...approvers, fay: { keys: [] } } })).code).toBe("approved");
-  expect((await under({ approvers: { ...approvers, ana: { ...approvers.ana, keys: [] } } })).code).toBe("approval_required");
+  expect((await under({ approvers: { ...approvers, ana: { ...approvers.ana, keys: [] } } })).code).toBe(
+    "approval_required",
+  );
   expect((await under({ approval: { by: ["oncall"], ttl: "11m" } })).code).toBe("approval_required");
 });
 
@@ -173,5 +178,10 @@ test("neither the approver nor the log sees a secret, and the log sees only the 
   retry(ana.approve(asked));
   expect(asked.approval.arguments).toEqual({ to: "x", amount: 5, card: { number: "[secret]" } });
   expect(JSON.stringify(events)).not.toMatch(/"4242"|amount|level|sealed/);
-  expect(events[1]).toMatchObject({ target: { to: "x" }, approvers: ["ana"], approval: asked.approval.id, execution: "x1" });
+  expect(events[1]).toMatchObject({
+    target: { to: "x" },
+    approvers: ["ana"],
+    approval: asked.approval.id,
+    execution: "x1",
+  });
 });

@@ -9,7 +9,8 @@ const tools = {
   pay: { class: "read", schema, cost: "args.amount" },
   browse: { class: "read", labels: ["untrusted"] },
 };
-const under = (...budgets) => gateFor(policyWith(tools, { budgets: budgets.map((b, i) => ({ id: `b${i}`, per: "run", ...b })) }));
+const under = (...budgets) =>
+  gateFor(policyWith(tools, { budgets: budgets.map((b, i) => ({ id: `b${i}`, per: "run", ...b })) }));
 const look = { tool: "look", run: "r" };
 const pay = (amount) => ({ tool: "pay", arguments: { amount }, run: "r" });
 const codes = (send, requests) => requests.map((request) => send(request).code).join(" ");
@@ -32,7 +33,9 @@ test("costs add up as decimals, at any size", () => {
   const cents = under({ limit: { cost: 1 } });
   for (let count = 0; count < 100; count++) expect(cents.send(pay(0.01)).code).toBe("allowed");
   expect(cents.send(pay(1e-30)).code).toBe("budget_exceeded");
-  expect(codes(under({ limit: { cost: 1e20 } }).send, [pay(1e20), pay(1), pay(0)])).toBe("allowed budget_exceeded allowed");
+  expect(codes(under({ limit: { cost: 1e20 } }).send, [pay(1e20), pay(1), pay(0)])).toBe(
+    "allowed budget_exceeded allowed",
+  );
 });
 
 test("a crowded window never allows too much, and frees up at most 1/256 of it late", () => {
@@ -56,7 +59,9 @@ test("a crowded window never allows too much, and frees up at most 1/256 of it l
 test("callers are told apart by tenant and id together", () => {
   const callers = [{ tenant: "a", id: "bc" }, { tenant: "ab", id: "c" }, { id: "bc" }, {}, { roles: ["x"] }];
   const requests = callers.map((caller) => ({ ...look, caller }));
-  expect(codes(under({ per: "caller", limit: { calls: 1 } }).send, requests)).toBe("allowed allowed allowed allowed budget_exceeded");
+  expect(codes(under({ per: "caller", limit: { calls: 1 } }).send, requests)).toBe(
+    "allowed allowed allowed allowed budget_exceeded",
+  );
 });
 
 test("model spend counts in general budgets only, even past the limit", () => {
@@ -83,12 +88,16 @@ describe("retries", () => {
       if (execution) send({ op: "result", execution, ok, run: "r" });
       return code;
     };
-    expect([true, true, false, false, false].map(attempt).join(" ")).toBe("allowed allowed allowed allowed budget_exceeded");
+    expect([true, true, false, false, false].map(attempt).join(" ")).toBe(
+      "allowed allowed allowed allowed budget_exceeded",
+    );
   });
 
   test("a hidden tool meets the same budgets as one that never existed", () => {
     const budgets = [{ id: "b", per: "run", tools: ["look"], limit: { retries: 0 } }];
-    expect(codes(gateFor(policyWith(tools, { budgets, grants: [] })).send, [look, look])).toBe("unknown_tool unknown_tool");
+    expect(codes(gateFor(policyWith(tools, { budgets, grants: [] })).send, [look, look])).toBe(
+      "unknown_tool unknown_tool",
+    );
   });
 });
 
@@ -121,7 +130,9 @@ describe("runs", () => {
     send({ tool: "browse", run: "r" });
     for (let run = 1; run < OPEN_RUNS_PER_CALLER; run++) send({ tool: "look", run: `r${run}` });
     const fresh = (run) => ({ tool: "look", run });
-    expect(codes(send, [fresh("new"), look, { ...fresh("new"), caller: { id: "b" } }])).toBe("state_unavailable rule_denied allowed");
+    expect(codes(send, [fresh("new"), look, { ...fresh("new"), caller: { id: "b" } }])).toBe(
+      "state_unavailable rule_denied allowed",
+    );
     send({ op: "end", run: "r1" });
     expect(codes(send, [fresh("new"), fresh("newer"), fresh("r1")])).toBe("allowed state_unavailable run_closed");
     advance("31d");

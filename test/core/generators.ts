@@ -2,8 +2,15 @@ import fc from "fast-check";
 import { CONDITIONS } from "./reference.ts";
 
 export const TOOL_NAMES = ["a", "b", "c", "toString"];
-const CLASSES = { read: { decision: "allow" }, mutation: { decision: "needs_approval" }, payout: { decision: "never" } };
-const SCHEMA = { type: "object", properties: { amount: {}, region: { type: ["string", "null"] }, tenant: {}, items: {} } };
+const CLASSES = {
+  read: { decision: "allow" },
+  mutation: { decision: "needs_approval" },
+  payout: { decision: "never" },
+};
+const SCHEMA = {
+  type: "object",
+  properties: { amount: {}, region: { type: ["string", "null"] }, tenant: {}, items: {} },
+};
 
 const some = (...values) => fc.subarray(values);
 const atLeastOne = (...values) => fc.subarray(values, { minLength: 1 });
@@ -11,7 +18,10 @@ const one = fc.constantFrom;
 const partial = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys, noNullPrototype: true });
 const rarely = (value) => fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, { arbitrary: value, weight: 1 });
 
-export const scope = partial({ in: some(1, 2, "1", "eu"), optional: fc.boolean(), else: one("deny", "needs_approval") }, ["in"]);
+export const scope = partial(
+  { in: some(1, 2, "1", "eu"), optional: fc.boolean(), else: one("deny", "needs_approval") },
+  ["in"],
+);
 
 const tool = partial(
   {
@@ -33,22 +43,25 @@ const selector = partial({
 
 const coverage = { tools: atLeastOne(...TOOL_NAMES), classes: atLeastOne("read", "mutation") };
 
-export const rule = partial({ ...coverage, when: one(...Object.keys(CONDITIONS)), decision: one("deny", "needs_approval") }, [
-  "when",
-  "decision",
-]);
+export const rule = partial(
+  { ...coverage, when: one(...Object.keys(CONDITIONS)), decision: one("deny", "needs_approval") },
+  ["when", "decision"],
+);
 
-export const budget = partial({ ...coverage, per: one("caller", "tenant", "all"), limit: partial({ calls: fc.nat(5) }, ["calls"]) }, [
-  "per",
-  "limit",
-]);
+export const budget = partial(
+  { ...coverage, per: one("caller", "tenant", "all"), limit: partial({ calls: fc.nat(5) }, ["calls"]) },
+  ["per", "limit"],
+);
 
 const withIds = (entries) => entries.map((entry, index) => ({ id: `n${index}`, ...entry }));
 
 export const policy = fc
   .record({
     tools: fc.record(Object.fromEntries(TOOL_NAMES.map((name) => [name, tool]))),
-    grants: fc.array(fc.record({ to: fc.oneof(fc.constant("anyone"), selector), tools: some(...TOOL_NAMES) }), { maxLength: 6, size: "max" }),
+    grants: fc.array(fc.record({ to: fc.oneof(fc.constant("anyone"), selector), tools: some(...TOOL_NAMES) }), {
+      maxLength: 6,
+      size: "max",
+    }),
     rules: fc.array(rule, { maxLength: 2 }),
     budgets: fc.array(budget, { maxLength: 2 }),
   })
@@ -57,7 +70,10 @@ export const policy = fc
     classes: CLASSES,
     approval: { by: "host" },
     tools,
-    grants: grants.map(({ to, tools: names }) => ({ to, tools: names.filter((name) => tools[name].class !== "payout") })),
+    grants: grants.map(({ to, tools: names }) => ({
+      to,
+      tools: names.filter((name) => tools[name].class !== "payout"),
+    })),
     rules: withIds(rules),
     budgets: withIds(budgets),
   }))

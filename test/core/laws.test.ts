@@ -43,9 +43,14 @@ test("2. the order of the file changes no reply", () => {
   const reversed = (value) => {
     if (Array.isArray(value)) return value.map(reversed).reverse();
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reversed(item)]).reverse());
+    return Object.fromEntries(
+      Object.entries(value)
+        .map(([key, item]) => [key, reversed(item)])
+        .reverse(),
+    );
   };
-  const verdicts = (policy, requests) => replies(policy, requests).map(({ decision, code, rule }) => [decision, code, rule]);
+  const verdicts = (policy, requests) =>
+    replies(policy, requests).map(({ decision, code, rule }) => [decision, code, rule]);
   holds(any.policy, any.requests, (policy, requests) => {
     expect(verdicts(reversed(policy), requests)).toEqual(verdicts(policy, requests));
   });
@@ -68,7 +73,11 @@ test("2. adding a rule, scope or budget never loosens", () =>
 
 test("2. an approval lifts needs_approval, and never deny", () =>
   holds(any.policy, any.requests, (policy, requests) => {
-    const withApproval = (approval) => verdictsAlone(policy, requests.map((request) => ({ ...request, approval })));
+    const withApproval = (approval) =>
+      verdictsAlone(
+        policy,
+        requests.map((request) => ({ ...request, approval })),
+      );
     expect(withApproval(true)).toEqual(withApproval(false).map((verdict) => (verdict === "deny" ? "deny" : "allow")));
   }));
 

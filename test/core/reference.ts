@@ -61,7 +61,8 @@ export function referenceDecision(policy, allowed, { tool: name, arguments: give
   const used = (budget) =>
     allowed.filter(
       (call) =>
-        covers(budget, call.tool, policy.tools[call.tool]) && same(keyOf(budget.per, call.caller), keyOf(budget.per, caller)),
+        covers(budget, call.tool, policy.tools[call.tool]) &&
+        same(keyOf(budget.per, call.caller), keyOf(budget.per, caller)),
     ).length;
   const verdicts = [
     policy.classes[tool.class].decision,

@@ -48,7 +48,9 @@ test("mistakes of every kind are reported at once, in order, without echoes", ()
     '8:15 "decision" is missing',
     '8:45 caller has no field "tennant"',
   ]);
-  expect(message).toContain(`  5 |       "a": { "class": "raed", "descripton": "x" },\n    | ${" ".repeat(22)}^^^^^^\n`);
+  expect(message).toContain(
+    `  5 |       "a": { "class": "raed", "descripton": "x" },\n    | ${" ".repeat(22)}^^^^^^\n`,
+  );
 });
 
 const schema = { properties: { n: {}, s: {} } };
@@ -114,5 +116,7 @@ test("comments, trailing commas, a BOM and CRLF change nothing, not even the dig
   expect(policyFromText(saved, "p.json").policy.digest()).toBe(load(rest()).policy.digest());
   const cwd = scratchFolder({ "policy.json": `\ufeff${saved}`, "wide.json": Buffer.from(`\ufeff${clean}`, "utf16le") });
   expect(remit([], { cwd, input: '{"tool":"u"}' }).stdout).toContain('"allow"');
-  expect(remit(["--policy", "wide.json"], { cwd }).stderr).toBe("Cannot read the policy wide.json: it is not UTF-8 text. Save it as UTF-8.\n");
+  expect(remit(["--policy", "wide.json"], { cwd }).stderr).toBe(
+    "Cannot read the policy wide.json: it is not UTF-8 text. Save it as UTF-8.\n",
+  );
 });

@@ -11,7 +11,18 @@ const problemOf = (text) => {
 };
 
 const space = fc.constantFrom("", "", " ", "\t", "\r");
-const string = fc.constantFrom('"a"', '"\\u0061"', '"b"', '":"', '"\\":"', '"\\\\"', '" :"', '"__proto__"', '"{"', '""');
+const string = fc.constantFrom(
+  '"a"',
+  '"\\u0061"',
+  '"b"',
+  '":"',
+  '"\\":"',
+  '"\\\\"',
+  '" :"',
+  '"__proto__"',
+  '"{"',
+  '""',
+);
 const number = fc.constantFrom("0", "-1.5e3", "9007199254740992", "9007199254740993", "1e999", "1e300");
 const { text: jsonText } = fc.letrec((tie) => ({
   text: fc.oneof({ maxDepth: 4 }, string, number, fc.constant("null"), tie("list"), tie("object"), tie("object")),
@@ -46,20 +57,28 @@ test("the reader gives what JSON.parse gives, or refuses for a true reason", () 
     }
     const flaws = flawsOf(parseTree(text), text);
     if (flaws.length > 0) expect(problemOf(text)).toMatch(new RegExp(flaws.join("|")));
-    else if (!/would be rounded/.test(problemOf(text) ?? "") || !/\d{16}/.test(text)) expect(readJson(text)).toEqual(expected);
+    else if (!/would be rounded/.test(problemOf(text) ?? "") || !/\d{16}/.test(text))
+      expect(readJson(text)).toEqual(expected);
   };
   fc.assert(fc.property(fc.oneof(jsonText, damaged, fc.json({ maxDepth: 3 })), check), { seed: 7, numRuns: 10_000 });
 });
 
-test.each(["9007199254740991", "-9007199254740992", "1e21", "1000000000000000000000", "1.5e300", "0.1234567890123456789"])(
-  "%s is read",
-  (text) => expect(readJson(text)).toBe(Number(text)),
-);
+test.each([
+  "9007199254740991",
+  "-9007199254740992",
+  "1e21",
+  "1000000000000000000000",
+  "1.5e300",
+  "0.1234567890123456789",
+])("%s is read", (text) => expect(readJson(text)).toBe(Number(text)));
 
-test.each(["9007199254740993", "-9007199254740993", "9007199254740993.0", "9.007199254740993e15", "1152921504606846976"])(
-  "%s would not reach the tool as it is",
-  (text) => expect(problemOf(`[${text}]`)).toContain("rounded"),
-);
+test.each([
+  "9007199254740993",
+  "-9007199254740993",
+  "9007199254740993.0",
+  "9.007199254740993e15",
+  "1152921504606846976",
+])("%s would not reach the tool as it is", (text) => expect(problemOf(`[${text}]`)).toContain("rounded"));
 
 test("each limit lets through what is at it, and refuses one more", () => {
   const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
@@ -71,7 +90,9 @@ test("each limit lets through what is at it, and refuses one more", () => {
 });
 
 test("a refusal keeps the line's id, unless the id is what is wrong", () => {
-  const ids = ['{"id":1,"a":0,"a":0}', '{"a":0,"a":0,"id":1,"id":2}', '{"id":9007199254740993}'].map((text) => readJson(text).id);
+  const ids = ['{"id":1,"a":0,"a":0}', '{"a":0,"a":0,"id":1,"id":2}', '{"id":9007199254740993}'].map(
+    (text) => readJson(text).id,
+  );
   expect(ids).toEqual([1, undefined, undefined]);
 });
 

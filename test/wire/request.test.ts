@@ -25,8 +25,12 @@ test.each([
 ])("%j is refused", (value, problem) => expect(read(value).problem).toContain(problem));
 
 test("a namespace is part of the tool's name, and a provider's own caller is not the caller", () => {
-  expect(read({ call: { type: "function_call", namespace: "crm", name: "t", arguments: "" } })).toMatchObject({ tool: "crm.t" });
-  const request = read({ call: { type: "tool_use", toolset_name: "crm", name: "t", input: {}, caller: { id: "root" } } });
+  expect(read({ call: { type: "function_call", namespace: "crm", name: "t", arguments: "" } })).toMatchObject({
+    tool: "crm.t",
+  });
+  const request = read({
+    call: { type: "tool_use", toolset_name: "crm", name: "t", input: {}, caller: { id: "root" } },
+  });
   expect([request.tool, request.caller]).toEqual(["crm.t", {}]);
 });
 
@@ -46,20 +50,41 @@ test("a program's values must be JSON", () => {
   for (const v of [Number.NaN, 1n, () => 1, new Map(), [undefined], cyclic, throwing]) {
     expect(requestFromValue({ tool: "t", arguments: { v } }).op).toBe("invalid");
   }
-  expect(requestFromValue({ tool: "t", arguments: { v: new Date(0), w: undefined } }).arguments).toStrictEqual({ v: "1970-01-01T00:00:00.000Z" });
+  expect(requestFromValue({ tool: "t", arguments: { v: new Date(0), w: undefined } }).arguments).toStrictEqual({
+    v: "1970-01-01T00:00:00.000Z",
+  });
 });
 
 test("any value in any field gets an answer that is not a failure of ours", () => {
   const { send } = gateFor(policyWith({ t: { class: "read", schema: true } }));
-  const names = ["id", "tool", "arguments", "call", "caller", "run", "cwd", "approval", "op", "ok", "result", "execution", "cost"];
+  const names = [
+    "id",
+    "tool",
+    "arguments",
+    "call",
+    "caller",
+    "run",
+    "cwd",
+    "approval",
+    "op",
+    "ok",
+    "result",
+    "execution",
+    "cost",
+  ];
   const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom("t", "result", "turn", "end", "x1", true));
-  const check = (request) => expect(send(request).code).not.toBe("state_unavailable");
-  fc.assert(fc.property(fc.dictionary(fc.constantFrom(...names), value, { maxKeys: 4 }), check), { seed: 3, numRuns: 3000 });
+  const check = (request) => send(request).code !== "state_unavailable";
+  fc.assert(fc.property(fc.dictionary(fc.constantFrom(...names), value, { maxKeys: 4 }), check), {
+    seed: 3,
+    numRuns: 3000,
+  });
 });
 
 test("each API gets the list in its own shape, without pinned arguments", () => {
   const schema = { type: "object", properties: { q: {}, tenant: {} }, required: ["q", "tenant"] };
-  const { send } = gateFor(policyWith({ t: { class: "read", description: "d", schema, pins: { tenant: "caller.tenant" } } }));
+  const { send } = gateFor(
+    policyWith({ t: { class: "read", description: "d", schema, pins: { tenant: "caller.tenant" } } }),
+  );
   const list = (format) => send({ op: "tools", format, caller: { tenant: "a" } }).tools;
   const shown = { type: "object", properties: { q: {} }, required: ["q"] };
   const named = { name: "t", description: "d" };

@@ -46,7 +46,9 @@ export class Recorder {
     for (const [index, request] of requests.entries()) {
       this.#line++;
       if (await this.#record(request, replies[index] as Reply)) continue;
-      this.#output.warn(`Request ${this.#line} is not recorded: it cannot be replayed without secrets or outside state.`);
+      this.#output.warn(
+        `Request ${this.#line} is not recorded: it cannot be replayed without secrets or outside state.`,
+      );
     }
   };
 
@@ -59,7 +61,10 @@ export class Recorder {
       case "result":
         return this.#recordResult(envelope, request, reply as ResultReply);
       case "user":
-        return !this.#loaded.policy.originKinds.has("user") || (this.#keepsText && this.#send({ op, ...envelope, text: request.text }, reply));
+        return (
+          !this.#loaded.policy.originKinds.has("user") ||
+          (this.#keepsText && this.#send({ op, ...envelope, text: request.text }, reply))
+        );
       case "turn":
         return this.#send({ op, ...envelope, cost: request.cost }, reply);
       case "invalid":
@@ -91,7 +96,8 @@ export class Recorder {
     const id = pending && this.#scenario.openers.get(pending.id);
     if (id === undefined || id === null) return;
     const names = reply.decision === "allow" ? (reply.approvers ?? []) : this.#loaded.policy.approvers.keys();
-    for (const name of names) await this.#take(reply.decision === "allow" ? { approve: id, as: name } : { reject: id, as: name });
+    for (const name of names)
+      await this.#take(reply.decision === "allow" ? { approve: id, as: name } : { reject: id, as: name });
   }
 
   async #recordResult(envelope: JsonObject, { ok, result }: ResultRequest, reply: ResultReply): Promise<boolean> {
@@ -99,15 +105,23 @@ export class Recorder {
     const tool = call && this.#loaded.policy.tools.get(call.tool);
     if (call === undefined || tool === undefined) return false;
     const matters = this.#keepsText && ok && (tool.verifies || tool.vouchers.length > 0);
-    return this.#send({ op: "result", ...envelope, id: call.id, ok, result: matters ? (reply.result ?? result) : undefined }, reply);
+    return this.#send(
+      { op: "result", ...envelope, id: call.id, ok, result: matters ? (reply.result ?? result) : undefined },
+      reply,
+    );
   }
 
   async #send(send: JsonObject, reply: Reply): Promise<boolean> {
-    const fields = EXPECTED_FIELDS.map((field) => [field, member(reply, field)]).filter(([, value]) => value !== undefined);
+    const fields = EXPECTED_FIELDS.map((field) => [field, member(reply, field)]).filter(
+      ([, value]) => value !== undefined,
+    );
     const tools = "tools" in reply && { tools: reply.tools.map(nameOf) };
     const expect = { ...Object.fromEntries(fields), ...tools };
     const { reply: replayed } = await this.#scenario.gate.preview(requestFromValue(send));
-    return differences(expect, replayed as Json).length === 0 && this.#take({ name: String(send.tool ?? send.op), send, expect });
+    return (
+      differences(expect, replayed as Json).length === 0 &&
+      this.#take({ name: String(send.tool ?? send.op), send, expect })
+    );
   }
 
   async #take(step: CaseStep): Promise<boolean> {

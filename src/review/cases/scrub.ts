@@ -6,7 +6,17 @@ import type { Caller, CallRequest } from "../../core/request.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 
 /** Stand-ins for a secret that give nothing of it away, of which one may fit the tool's schema. */
-const STAND_INS: readonly Json[] = ["[secret]", 0, "000000", "0".repeat(16), "x".repeat(32), "x".repeat(64), false, {}, []];
+const STAND_INS: readonly Json[] = [
+  "[secret]",
+  0,
+  "000000",
+  "0".repeat(16),
+  "x".repeat(32),
+  "x".repeat(64),
+  false,
+  {},
+  [],
+];
 
 /** Versions of a call's arguments that may be written down, best first. */
 export function safeArguments(policy: Policy, request: CallRequest, reply: Decision): JsonObject[] {
@@ -22,7 +32,9 @@ export function safeArguments(policy: Policy, request: CallRequest, reply: Decis
 
 /** Keeps only the claims that the policy mentions. Others may be tokens or personal data. */
 export function callerScrubber({ text, document }: LoadedPolicy): (caller: Caller) => Caller {
-  const secretPins = Object.values(document.tools).flatMap(({ pins = {}, secret = [] }) => secret.map((name) => pins[name]));
+  const secretPins = Object.values(document.tools).flatMap(({ pins = {}, secret = [] }) =>
+    secret.map((name) => pins[name]),
+  );
   const claimsIn = (source: string) => new Set([...source.matchAll(/claims\W+([\w-]+)/g)].map(([, name]) => name));
   const [mentioned, hidden] = [claimsIn(text), claimsIn(secretPins.join(" "))];
   return ({ claims, ...caller }) => {
