@@ -25,7 +25,9 @@ const modelCalls = [
 ];
 
 const [command = "remit", ...words] = process.argv.slice(2);
-const gate = spawn(command, [...words, "decide", "--caller", '{"id":"agent-7"}'], { stdio: ["pipe", "pipe", "inherit"] });
+const gate = spawn(command, [...words, "decide", "--caller", '{"id":"agent-7"}'], {
+  stdio: ["pipe", "pipe", "inherit"],
+});
 const replies = createInterface({ input: gate.stdout })[Symbol.asyncIterator]();
 
 async function ask(request: object): Promise<Reply> {

@@ -133,5 +133,9 @@ test("the completion script completes in a real Bash", () => {
     const line = `COMP_WORDS=(remit ${words.join(" ")}); COMP_CWORD=${words.length}; _remit; echo "\${COMPREPLY[*]}"`;
     return execFileSync("bash", ["-c", `${script}\n${line}`], { encoding: "utf8" }).trim();
   };
-  expect([complete("ver"), complete("verify", "--ju"), complete("audit", "ver")]).toEqual(["verify", "--junit", "verify"]);
+  expect([complete("ver"), complete("verify", "--ju"), complete("audit", "ver")]).toEqual([
+    "verify",
+    "--junit",
+    "verify",
+  ]);
 });

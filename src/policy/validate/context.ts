@@ -16,7 +16,11 @@ export interface Validation {
 /** Reports a name that its section of the policy does not declare. */
 export function requireName(validation: Validation, place: Place, kind: string, name: string, declared: object = {}) {
   if (Object.hasOwn(declared, name)) return true;
-  validation.report({ place, message: `unknown ${kind} ${quote(name)}`, help: suggest(`${name}`, Object.keys(declared)) });
+  validation.report({
+    place,
+    message: `unknown ${kind} ${quote(name)}`,
+    help: suggest(`${name}`, Object.keys(declared)),
+  });
   return false;
 }
 
