@@ -12,6 +12,8 @@ export function parseExactly(text: string): Json {
 }
 
 export function parseIfJson(text: string): Json | undefined {
+  // Most replies are prose, and a thrown error costs more than the rest of reading them.
+  if (!/^\s*([[{"\d-]|true|false|null)/.test(text)) return undefined;
   try {
     return parseExactly(text);
   } catch {
