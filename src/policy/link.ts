@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { deepFreeze, isObject, type Json, type JsonObject, member, sameJson } from "../core/json.ts";
+import { deepFreeze, isObject, type Json, type JsonObject, member, memberAt, sameJson } from "../core/json.ts";
 import { messageOf, quote } from "../core/text.ts";
 import { addTo } from "./classes.ts";
+import { withoutFencedColumns } from "./fenced-columns.ts";
 import { type Definition, type Lock, lockPathOf, readLock } from "./lock.ts";
 import { type Problem, suggest } from "./problem.ts";
 import { schemaProblems } from "./schema/check.ts";
@@ -17,6 +18,8 @@ export interface Route {
   /** Its name at the source. */
   readonly name: string;
   readonly definition: Definition;
+  /** The definition's schema, as far as this tool may use it. */
+  readonly schema: JsonObject;
 }
 
 /** A policy's sources, joined with its lock. */
@@ -74,7 +77,10 @@ export function linkSources(policy: Json | undefined, policyPath: string): Links
     if (locked && sameJson(locked.settings, shapingSettings(source))) {
       for (const use of used) {
         const definition = definitionFor(use, locked.tools, member(policy, "tools"), problems);
-        if (definition) routes.set(use.tool, { source, name: use.name, definition: deepFreeze(definition) });
+        if (!definition) continue;
+        const entry = memberAt(policy, ["tools", use.tool]);
+        const schema = source.kind === "sql" ? withoutFencedColumns(definition, entry) : definition.schema;
+        routes.set(use.tool, { source, name: use.name, ...deepFreeze({ definition, schema }) });
       }
     } else if (used.length > 0) {
       const message = `${basename(path)} ${locked ? "was written for other settings of" : "lacks"} this source`;

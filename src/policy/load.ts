@@ -39,7 +39,7 @@ export function policyFromText(text: string, file: string, lockBeside = file): L
     const own = memberAt(value, ["tools", tool, "schema"]) as Schema;
     if (own !== undefined || memberAt(value, ["tools", tool, "source"]) === undefined) return own;
     // A tool without a route is a load error already, and its pins and scopes should not add more.
-    return links.routes.get(tool)?.definition.schema ?? true;
+    return links.routes.get(tool)?.schema ?? true;
   };
   const found = value === undefined ? [] : placeProblems(text, [...policyProblems(value, schemaOf), ...links.problems]);
   if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, text, [...problems, ...found]));

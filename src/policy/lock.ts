@@ -66,9 +66,14 @@ function parseWhole(bytes: Buffer): JsonObject {
 
 function checked(source: Json | undefined): LockedSource {
   const tools = member(source, "tools");
-  const isWhole = isObject(tools) && Object.values(tools).every((tool) => isObject(member(tool, "schema")));
+  const isWhole = isObject(tools) && Object.values(tools).every(isDefinition);
   if (!isWhole || !isObject(member(source, "settings"))) throw new Error("a source in it is incomplete");
   return source as LockedSource;
+}
+
+function isDefinition(tool: Json | undefined): boolean {
+  const description = member(tool, "description");
+  return isObject(member(tool, "schema")) && (description === undefined || typeof description === "string");
 }
 
 /** In the layout that `formatLock` writes, indentation shows where a member ends. Any other layout gives undefined. */

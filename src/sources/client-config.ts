@@ -24,7 +24,7 @@ export interface ClientConfig {
 
 /** Reads an MCP client's servers as sources. A secret becomes a reference, since a policy is meant to be committed. */
 export async function readClientConfig(path: string, policyFolder: string): Promise<ClientConfig> {
-  const isToml = extname(path) === ".toml";
+  const isToml = extname(path).toLowerCase() === ".toml";
   const document = await parse(path, readTextFile(path, "client configuration"), isToml);
   const section = SECTIONS.find((keys) => Object.keys(memberAt(document, keys) ?? {}).length > 0);
   const servers = section && memberAt(document, section);
@@ -75,7 +75,8 @@ function obstacleIn(server: JsonObject): string | undefined {
     return "it is Remit itself";
   }
   if (server.args !== undefined && !isList(server.args)) return 'its "args" are not a list';
-  return typeof (server.command ?? urlOf(server)) === "string" ? undefined : "it has no command or url";
+  const address = server.command ?? urlOf(server);
+  return typeof address === "string" && address !== "" ? undefined : "it has no command or url";
 }
 
 /** A command starts in the policy's folder, so one that names files of a project elsewhere must say where that is. */

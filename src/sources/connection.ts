@@ -65,7 +65,7 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-/** A call that Remit could not put into the source's terms. It never left. */
+/** The call cannot have run: Remit could not put it into the source's terms, or it was turned away at the door. */
 export class NotSent extends Error {}
 
 export function tooLarge(limit: number): Error {
@@ -84,7 +84,8 @@ export function defineEach<T>(
     if (wanted && !wanted.has(name)) continue;
     try {
       if (tools.delete(name) || skipped.has(name)) throw new Error("the source defines this name more than once");
-      tools.set(name, define(item, name));
+      // As the lock would give it back, so that the two compare equal.
+      tools.set(name, JSON.parse(JSON.stringify(define(item, name))));
     } catch (error) {
       skipped.set(name, (error as Error).message);
     }

@@ -11,9 +11,9 @@ export const SDL = `
   }
   type Mutation { refund(input: Refund!): RefundPayload, order(id: ID!): Boolean }
   type Order { id: ID!, tenant: String, total: Float, customer: Customer, price(currency: String!): Float }
-  type Customer { id: ID!, card: String }
+  type Customer { id: ID!, card: String, total: Int }
   type OrderPage { count: Int, nodes: [Order!]! }
-  type RefundPayload { order: Order }
+  type RefundPayload { clientMutationId: String, order: Order }
   union Hit = Order | Customer
   enum Status { OPEN, PAID }
   input Filter { status: Status, and: [Filter!] }

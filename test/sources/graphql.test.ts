@@ -11,9 +11,9 @@ test("each field is a tool, and its selection stops at related objects", async (
     broken: "query{broken}",
     order: "query($id:ID!){order(id:$id){id tenant total}}",
     orders: "query($first:Int$where:Filter){orders(first:$first where:$where){count nodes{id tenant total}}}",
-    search: "query($text:String!){search(text:$text){__typename ...on Customer{card id}...on Order{id tenant total}}}",
+    search: "query($text:String!){search(text:$text){__typename ...on Customer{card id}...on Order{id tenant}}}",
     mutation_order: "mutation($id:ID!){order(id:$id)}",
-    refund: "mutation($input:Refund!){refund(input:$input){order{id tenant total}}}",
+    refund: "mutation($input:Refund!){refund(input:$input){clientMutationId order{id tenant total}}}",
   });
   expect(Object.values(tools).flatMap(({ schema }) => schemaProblems(schema))).toEqual([]);
   expect(tools.refund.schema.properties.input.required).toEqual(["amount", "order"]);

@@ -1,5 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { McpServer as ServerV1 } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport as HttpV1 } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
 import { ROOT } from "../support/cli.ts";
@@ -101,6 +104,29 @@ describe("a server over HTTP", () => {
       const replies = await Promise.all(tenants.map((tenant) => call("whoami", {}, { tenant })));
       expect(replies.map(({ value }) => value[0])).toEqual(tenants);
     }
+  });
+
+  test("of the older protocol gets a new session once it has forgotten one", async () => {
+    const sessions = new Map();
+    const { url } = await httpServer(async ({ headers, body }, response) => {
+      let transport = sessions.get(headers["mcp-session-id"]);
+      if (!transport && headers["mcp-session-id"]) return response.writeHead(404).end();
+      if (!transport) {
+        transport = new HttpV1({
+          sessionIdGenerator: randomUUID,
+          onsessioninitialized: (id) => sessions.set(id, transport),
+        });
+        const server = new ServerV1({ name: "old", version: "1" });
+        server.registerTool("hello", {}, () => ({ content: [{ type: "text", text: "[1]" }] }));
+        await server.connect(transport);
+      }
+      await transport.handleRequest(response.req, response, body ? JSON.parse(body) : undefined);
+    });
+    const { call } = await open({ mcp: url });
+    expect((await call("hello")).value).toEqual([1]);
+    sessions.clear();
+    await expect(call("hello")).rejects.toMatchObject({ message: "it answered HTTP 404", wasSent: false });
+    expect((await call("hello")).value).toEqual([1]);
   });
 
   test("that breaks off, floods or redirects fails at once, and the next call works", async () => {

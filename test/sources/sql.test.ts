@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { schemaProblems } from "../../src/policy/schema/check.ts";
+import { project } from "../gateway/client.ts";
 import { hasPostgres, SQL_KINDS } from "../store/states.ts";
+import { remit } from "../support/cli.ts";
 import { open } from "./open.ts";
 import { shopDatabase } from "./shop-database.ts";
 
@@ -101,4 +103,17 @@ test.runIf(hasPostgres)("PostgreSQL keeps decimals and dates as stored, and a vi
 
 test("a SQLite file that is missing is not created", async () => {
   await expect(open({ sql: "missing.db" })).rejects.toThrow(/there is no file .*missing.db/);
+});
+
+test("a column that returns withholds cannot be guessed through a filter", async () => {
+  const tool = { class: "read", source: "db", pins: { tenant: "caller.tenant" }, returns: ["rows[*].id"] };
+  const cwd = await project({
+    sources: { db: { sql: (await shopDatabase("sqlite")).url } },
+    tools: { read_orders: tool },
+  });
+  const like = (column) => ({ where: [{ column, op: "like", value: "4%" }] });
+  const tries = [{ id: 1, order_by: "id", ...like("id") }, { card: "4111" }, { order_by: "card" }, like("card")];
+  const input = tries.map((args) => JSON.stringify({ tool: "read_orders", arguments: args, caller: { tenant: "a" } }));
+  const { stdout } = remit(["decide"], { cwd, input: input.join("\n") });
+  expect(stdout.match(/(?<="code":")\w+/g)).toEqual(["allowed", ...Array(3).fill("invalid_arguments")]);
 });

@@ -4,6 +4,7 @@ import {
   type GraphQLInputField,
   type GraphQLInputType,
   type GraphQLNamedType,
+  type GraphQLObjectType,
   type GraphQLSchema,
   getNamedType,
   getNullableType,
@@ -31,7 +32,7 @@ const SCALARS: Record<string, JsonObject> = {
   // GraphQL takes 7 for "7" too. One spelling keeps a rule about an id from being sidestepped.
   ID: { type: "string" },
 };
-const WRAPPERS = ["edges", "node", "nodes", "items", "pageInfo"];
+const WRAPPED = ["edges", "node", "nodes", "items", "pageInfo"];
 const DEEPEST = 3;
 
 /** The `call` of a GraphQL tool in the lock. Arguments travel as variables, so the document never changes. */
@@ -88,25 +89,34 @@ function listed(items: readonly string[]): string {
 /** A type's own scalars. Related objects stay out, unless the type only wraps them, as a page or a payload does. */
 function select(type: GraphQLNamedType, depth: number): string {
   if (isLeafType(type)) return "";
-  if (isUnionType(type)) {
-    const members = type.getTypes().map((member) => `... on ${member.name} ${select(member, DEEPEST)}`);
-    return `{ __typename ${sharesNamesSafely(type.getTypes()) ? members.join(" ") : ""} }`;
-  }
-  const fields = (Object.values(type.getFields()) as Field[]).filter((field) => !field.args.some(isRequiredArgument));
-  const leaves = fields.filter((field) => isLeafType(getNamedType(field.type)));
-  const isWrapped = (field: Field) => leaves.length === 0 || WRAPPERS.includes(field.name);
-  const nested = fields.filter((field) => depth < DEEPEST && !leaves.includes(field) && isWrapped(field));
+  if (isUnionType(type)) return selectMembers(type.getTypes());
+  const fields = plainFields(type);
+  const leaves = fields.filter(isLeaf);
+  const isWrapper = leaves.length === 0 || type.name.endsWith("Payload");
+  const hasNodes = fields.some(({ name }) => name === "nodes");
+  const isWrapped = ({ name }: Field) => (isWrapper || WRAPPED.includes(name)) && !(name === "edges" && hasNodes);
+  const nested = fields.filter((field) => depth < DEEPEST && !isLeaf(field) && isWrapped(field));
   const parts = [...leaves, ...nested].map((field) => `${field.name} ${select(getNamedType(field.type), depth + 1)}`);
   return `{ ${parts.sort().join(" ") || "__typename"} }`;
 }
 
-/** GraphQL refuses a selection in which one name has two types. */
-function sharesNamesSafely(members: readonly { getFields(): Record<string, Field> }[]): boolean {
-  const fields = members.flatMap((member) => Object.values(member.getFields()));
-  const leaves = fields.filter((field) => isLeafType(getNamedType(field.type)));
-  return (
-    new Set(leaves.map(({ name }) => name)).size === new Set(leaves.map(({ name, type }) => `${name}:${type}`)).size
-  );
+/** GraphQL refuses a selection in which one name has two types, so such a name is left out. */
+function selectMembers(members: readonly GraphQLObjectType[]): string {
+  const all = members.flatMap((member) => plainFields(member).filter(isLeaf));
+  const agrees = (field: Field) => all.every(({ name, type }) => name !== field.name || `${type}` === `${field.type}`);
+  const fragments = members.map((member) => {
+    const names = plainFields(member).flatMap((field) => (isLeaf(field) && agrees(field) ? field.name : []));
+    return names.length > 0 ? `... on ${member.name} { ${names.join(" ")} }` : "";
+  });
+  return `{ __typename ${fragments.join(" ")} }`;
+}
+
+function plainFields(type: { getFields(): object }): Field[] {
+  return (Object.values(type.getFields()) as Field[]).filter((field) => !field.args.some(isRequiredArgument));
+}
+
+function isLeaf(field: Field): boolean {
+  return isLeafType(getNamedType(field.type));
 }
 
 type Input = GraphQLArgument | GraphQLInputField;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { shorten } from "../../core/text.ts";
 import { REPLY_LIMIT, tooLarge } from "../connection.ts";
+import { parseExactly } from "../reply.ts";
 
 /** Lines in one second that answer no request. A server that writes more is flooding. */
 const CHATTER_PER_SECOND = 5000;
@@ -82,7 +83,8 @@ export class ChildTransport implements Transport {
   #receive(line: string): boolean {
     if (!line.startsWith("{")) return false;
     try {
-      const message = JSON.parse(line);
+      // Only a result: in a schema, a 64-bit bound must stay a number.
+      const message = line.includes('"structuredContent"') ? parseExactly(line) : JSON.parse(line);
       const answers = !("method" in message) && this.#awaited.delete(message.id);
       this.onmessage?.(message);
       return answers;

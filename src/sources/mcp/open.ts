@@ -11,7 +11,7 @@ import { version } from "../../../package.json";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Definition } from "../../policy/lock.ts";
 import type { McpSettings } from "../../policy/source-shape.ts";
-import { type Call, type Connection, defineEach, type Opening } from "../connection.ts";
+import { type Call, type Connection, defineEach, NotSent, type Opening } from "../connection.ts";
 import { httpUrl } from "../http.ts";
 import { errorReply, parseIfJson } from "../reply.ts";
 import { fill } from "../values.ts";
@@ -127,7 +127,10 @@ function transportFor(
 /** The SDK's messages quote what the server sent, which may be a whole page, or what `returns` must withhold. */
 function explain(error: unknown, transport: ChildTransport | RemoteTransport): unknown {
   if (transport.failure) return transport.failure;
-  if (error instanceof SdkHttpError) return new Error(`it answered HTTP ${error.data.status}`);
+  if (error instanceof SdkHttpError) {
+    const { status } = error.data;
+    return new (status >= 400 && status < 500 ? NotSent : Error)(`it answered HTTP ${status}`);
+  }
   if (error instanceof SdkError)
     return error.cause ? explain(error.cause, transport) : new Error(`MCP failed with ${error.code}`);
   return error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name) ? new Error("its answer is not MCP") : error;

@@ -133,7 +133,7 @@ function addBody(args: Arguments, body: JsonObject): Operation["body"] {
   const type = media.includes("*") ? "application/json" : media;
   const schema = args.schemas.convert(memberAt(body.content, [media, "schema"]));
   const plain = plainFields(schema);
-  const fields = Object.keys(plain?.properties ?? {});
+  const fields = Object.keys(plain?.properties ?? {}).sort();
   if (plain && fields.length > 0 && !fields.some((name) => isTaken(args, name))) {
     for (const name of fields) setMember(args.properties, name, plain.properties[name]);
     if (body.required === true) args.required.push(...plain.required.filter((name) => fields.includes(String(name))));

@@ -45,6 +45,10 @@ export class ToolCall {
     this.#client = client;
   }
 
+  get #isFenced(): boolean {
+    return this.#around.gate.policy.tools.get(this.#request.tool)?.returns !== undefined;
+  }
+
   async result(): Promise<CallToolResult> {
     const { gate, targets, wait } = this.#around;
     const runner = { serves: (tool: string) => targets.has(tool), run: (job: Job) => this.#run(job) };
@@ -56,7 +60,7 @@ export class ToolCall {
         confirm: (decision) => this.#confirm(decision),
       });
       if (execution.decision !== "allow") return refusalResult(execution, this.#note);
-      const isFenced = gate.policy.tools.get(this.#request.tool)?.returns !== undefined;
+      const isFenced = this.#isFenced || execution.withheld !== undefined;
       const reply = this.#reply ?? { result: failure(execution.withheld ?? "The tool failed."), isOwn: true };
       return withOutcome(isFenced && !reply.isOwn ? fencedResult(execution) : reply.result, execution);
     } catch (error) {
@@ -82,7 +86,7 @@ export class ToolCall {
     } catch (error) {
       if (!(error instanceof SourceFailure) || signal.aborted) throw error;
       const words = visible(
-        `The source ${upstream.source.name} ${error.wasSent ? "failed" : "was not called"}: ${error.message}.`,
+        `The source ${upstream.source.name} ${error.wasSent ? "failed" : "did not take the call"}: ${error.message}.`,
       );
       if (error.wasSent) this.#around.warn(`${words} The call was to ${tool}.`);
       this.#reply ??= { result: failure(words), isOwn: true };
@@ -92,13 +96,12 @@ export class ToolCall {
 
   #relays(): Pick<Call, "progress" | "sample"> {
     const { progress } = this.#peer;
-    const isFenced = this.#around.gate.policy.tools.get(this.#request.tool)?.returns !== undefined;
     // Progress must rise, so the source's count goes on from the wait's.
     const passOn = ({ progress: done, total, message }: Progress) =>
       progress?.({
         progress: done + this.#ticks,
         total: total === undefined ? undefined : total + this.#ticks,
-        message: isFenced ? undefined : message,
+        message: this.#isFenced ? undefined : message,
       });
     if (this.#reply) return {};
     return {
