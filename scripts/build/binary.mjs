@@ -7,6 +7,10 @@ import { HOST, NODE_VERSION, pinnedNode } from "./node.mjs";
 const NODE_FLAGS = [
   // A small young generation halves the memory of a long stream.
   "--max-semi-space-size=2",
+  // Left alone, V8 lets the heap grow to several times what is live before it collects.
+  "--optimize-for-size",
+  // Each compiler thread keeps memory of its own.
+  "--v8-pool-size=1",
   // Otherwise any process of the same user could open a debugger on the gate.
   "--disable-sigusr1",
   "--no-warnings",
