@@ -14,7 +14,7 @@ import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { readTextFile } from "../policy/text-file.ts";
-import { isPostgres } from "../store/open.ts";
+import { isPostgres, openStore } from "../store/open.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
 import { remitCommand, userSettingsFile } from "../surfaces/hooks/places.ts";
@@ -31,9 +31,12 @@ interface Options extends HookOptions {
 
 const BOM = "\ufeff";
 
-export function install(host: Host, options: Options): void {
+export async function install(host: Host, options: Options): Promise<void> {
   const { policy } = loadPolicy(policyFile(options));
-  const words = hookWords(host, options, hookState(options, policy.needsState));
+  const state = hookState(options, policy.needsState, ".");
+  const words = hookWords(host, options, state);
+  // Hooks that cannot open their state would block every call.
+  if (!options.dryRun) await (await openStore(state)).close();
   const notes = [host.settings.next];
   if (!host.replies.ask && [...policy.tools.values()].some(({ approval }) => approval?.by === "host")) {
     notes.push(
@@ -64,7 +67,7 @@ function hookWords(host: Host, options: Options, state: string): string[] {
   return [
     ...remitCommand(),
     ...["hook", host.name, "--policy", resolve(policyFile(options))],
-    ...["--state", state === "memory" || isPostgres(state) ? state : resolve(state)],
+    ...["--state", state],
     ...["--deadline", String(deadline)],
     ...(caller ? ["--caller", JSON.stringify(caller)] : []),
     ...(skipPrompts ? ["--skip-prompts"] : []),

@@ -75,9 +75,11 @@ function block(error: unknown): never {
 }
 
 async function answer(host: Host, event: string, options: HookOptions): Promise<JsonObject | undefined> {
-  const file = hookPolicy(options);
+  // The agent moves a hook's own folder with `cd`. Most hosts say where the project is.
+  const project = process.env.CLAUDE_PROJECT_DIR ?? "";
+  const file = hookPolicy(options, project);
   const loaded = loadPolicy(file);
-  const state = hookState(options, loaded.policy.needsState);
+  const state = hookState(options, loaded.policy.needsState, project);
   // SQLite waits without letting a timer fire. An event takes at most three transactions.
   const store = await openStore(state, { timeout: options.deadline / 3 });
   try {
@@ -88,24 +90,25 @@ async function answer(host: Host, event: string, options: HookOptions): Promise<
   }
 }
 
-/** The agent decides where a hook starts, by `cd`, and may have written a `policy.json` there. */
-function hookPolicy({ policy }: SharedOptions): string {
-  const { REMIT_POLICY = "", CLAUDE_PROJECT_DIR = "" } = process.env;
+/** Never `./policy.json`, which the agent may have written. */
+function hookPolicy({ policy }: SharedOptions, project: string): string {
+  const { REMIT_POLICY = "" } = process.env;
   if (policy === undefined && !isAbsolute(REMIT_POLICY)) {
     throw new UserError("A hook needs --policy, or a full path in REMIT_POLICY. `remit hook install` sets it.");
   }
-  const file = resolve(CLAUDE_PROJECT_DIR, policy ?? REMIT_POLICY);
+  const file = resolve(project, policy ?? REMIT_POLICY);
   // Reading a pipe could outlast every deadline.
   if (statSync(file, { throwIfNoEntry: false })?.isFIFO()) throw new UserError(`The policy ${file} is a pipe.`);
   return file;
 }
 
-export function hookState(options: SharedOptions, needsState: boolean): string {
+export function hookState(options: SharedOptions, needsState: boolean, project: string): string {
   const state = namedState(options) ?? defaultStatePath();
   if (state === "memory" && needsState) {
     throw new UserError("This policy has budgets or flow, and each hook is a new process: --state cannot be memory.");
   }
-  return state;
+  // A URL is left for the store to take or refuse.
+  return /^(memory$|:memory:$|$|\w{2,}:\/)/.test(state) ? state : resolve(project, state);
 }
 
 /** As a stream, since a blocking read would keep the deadline from firing. */

@@ -14,13 +14,17 @@ const NOT_BASH: ScopeCheck = () => ({ why: "is PowerShell, which a shell scope c
 /** The policy for one call, whose scopes take each argument as the host's tool will take it. */
 export function readingAsHost({ policy, document }: LoadedPolicy, host: Host, route: Route): Policy {
   const tool = policy.tools.get(route.tool);
-  if (tool === undefined) return policy;
-  const scopes = tool.scopes.map((scope) => {
+  const { kind } = route.use;
+  if (tool === undefined || kind === undefined) return policy;
+  const scopes = tool.scopes.flatMap((scope) => {
     const written = document.tools[tool.name]?.scope?.[scope.argument] ?? {};
-    if (route.use.kind === "powershell" && hasKind(written, "shell")) {
-      return { ...scope, check: allOf([scope.check, NOT_BASH]) };
-    }
-    return hasKind(written, "path") && route.use.kind !== undefined ? overEveryFile(scope, host, route) : scope;
+    if (kind === "powershell" && hasKind(written, "shell")) return { ...scope, check: allOf([scope.check, NOT_BASH]) };
+    if (!hasKind(written, "path")) return scope;
+    // A pattern can leave the folder that a search is given, so the folder's scope binds it too.
+    const patterns = route.isCommon ? [] : patternArguments(route.use).filter((name) => name !== scope.argument);
+    return [scope, ...patterns.map((argument) => ({ ...scope, argument, path: [argument], optional: true }))].map(
+      (each) => overEveryFile(each, host, route),
+    );
   });
   return { ...policy, tools: new Map(policy.tools).set(tool.name, { ...tool, scopes }) };
 }

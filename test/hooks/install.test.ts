@@ -1,0 +1,100 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { HOSTS as KNOWN } from "../../src/surfaces/hooks/hosts/all.ts";
+import { withHooks, withoutHooks } from "../../src/surfaces/hooks/install.ts";
+import { remit, scratchFolder } from "../support/cli.ts";
+import { before, effectOf, HOSTS, policyOf, SHELL } from "./events.ts";
+
+const policy = policyOf({ "coding.shell": { scope: { command: { shell: { allow: ["echo"] } } } } });
+const textOf = (...path: string[]) => readFileSync(join(...path), "utf8");
+
+function firstHook(text: string) {
+  const [[entry]] = Object.values(JSON.parse(text).hooks) as [[{ hooks?: [never] }]];
+  return (entry.hooks?.[0] ?? entry) as Record<string, string>;
+}
+
+test.each(HOSTS)("%s: the installed command gates from any folder, and uninstalling leaves nothing", (host) => {
+  const odd = `it's $HOME "a" \`b\` ;c`;
+  const cwd = join(scratchFolder({ [`${odd}/policy.json`]: policy }), odd);
+  const file = join(cwd, KNOWN[host].settings.projectFile);
+  const dry = remit(["hook", "install", host, "--dry-run"], { cwd });
+  expect(existsSync(file)).toBe(false);
+  remit(["hook", "install", host], { cwd });
+  expect(remit(["hook", "install", host], { cwd }).stdout).toContain("Nothing to change");
+  expect(textOf(file)).toBe(dry.stdout);
+
+  const hook = firstHook(dry.stdout);
+  const switches = { claude: { onFailure: "block" }, codex: { onFailure: "block" }, cursor: { failClosed: true } };
+  expect(hook).toMatchObject(switches[host] ?? {});
+  const line = hook.command ?? hook.bash;
+  expect(line).not.toMatch(/\$\w/);
+  const run = (shellLine: string, command: string) => {
+    const input = JSON.stringify(before(host, SHELL[host], { command }, cwd));
+    const env = { HOME: scratchFolder(), XDG_STATE_HOME: join(cwd, "unused") };
+    return effectOf(host, spawnSync("/bin/sh", ["-c", shellLine], { input, cwd: "/", env, encoding: "utf8" }));
+  };
+  expect([run(line, "echo hi"), run(line, "rm x"), run(`/gone${line}`, "echo hi")]).toEqual(["pass", "deny", "block"]);
+
+  remit(["hook", "uninstall", host], { cwd });
+  expect(existsSync(file)).toBe(false);
+});
+
+const theirs = '{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "lint" }] }';
+
+test.each([
+  ["one line", '{"model":"x"}'],
+  ["tabs and CRLF", '{\r\n\t"model": "x"\r\n}\r\n'],
+  ["comments", '// mine\n{\n    "model": "x" // the best\n    /* more */\n}\n'],
+  ["only a comment", "{\n  // nothing yet\n}\n"],
+  ["a trailing comma", '{\n  "env": { "A": "1" },\n}\n'],
+  ["other hooks", `{\n  "hooks": {\n    "PreToolUse": [\n      ${theirs} // lints\n    ],\n    "Stop": []\n  }\n}\n`],
+  ["a comment before the close", '{ "model": "x" // last\n}'],
+])("settings with %s are kept, and come back as they were", (_, text) => {
+  const installed = withHooks(text, "f", KNOWN.claude, ["remit"]);
+  const errors = [];
+  const { hooks, ...rest } = parse(installed, errors, { allowTrailingComma: true });
+  expect([errors, rest]).toEqual([[], { ...parse(text), hooks: undefined }]);
+  expect(hooks.PreToolUse.at(-1).hooks[0].command).toMatch(/^remit \|\|/);
+  expect(withHooks(withHooks(text, "f", KNOWN.claude, ["old"]), "f", KNOWN.claude, ["remit"])).toBe(installed);
+  expect(withoutHooks(installed, "f")).toBe(text);
+});
+
+test("a hook that the user put beside Remit's stays", () => {
+  const settings = JSON.parse(withHooks("{}", "f", KNOWN.claude, ["remit"]));
+  settings.hooks.PreToolUse[0].hooks.push({ command: "mine" });
+  const left = JSON.parse(withoutHooks(JSON.stringify(settings), "f"));
+  expect(left).toEqual({ hooks: { PreToolUse: [{ matcher: "*", hooks: [{ command: "mine" }] }] } });
+});
+
+test.each(['{"model": ', "[]", '{"hooks": []}', '{"hooks": {"PreToolUse": {}}}', '{"a":1,"a":2}'])(
+  "settings that read %s are left alone",
+  (text) => {
+    const cwd = scratchFolder({ "policy.json": policy, ".claude/settings.json": text });
+    const reply = remit(["hook", "install", "claude"], { cwd });
+    expect(reply).toMatchObject({ status: 2, stderr: expect.stringContaining("settings.json") });
+    expect(textOf(cwd, ".claude/settings.json")).toBe(text);
+  },
+);
+
+test("--user writes through a link in HOME, and keeps a byte order mark", () => {
+  const HOME = scratchFolder({ "policy.json": policy, "dotfiles/claude.json": '\ufeff{"model":"x"}' });
+  mkdirSync(join(HOME, ".claude"));
+  symlinkSync("../dotfiles/claude.json", join(HOME, ".claude/settings.json"));
+  remit(["hook", "install", "claude", "--user", "--skip-prompts"], { cwd: HOME, env: { HOME, CLAUDE_CONFIG_DIR: "" } });
+  expect(lstatSync(join(HOME, ".claude/settings.json")).isSymbolicLink()).toBe(true);
+  expect(textOf(HOME, "dotfiles/claude.json")).toMatch(/^\ufeff.*--skip-prompts/s);
+});
+
+test.each([
+  ["--policy", "none.json"],
+  ["--skip-prompts"],
+  ["--deadline", "30000"],
+  ["--state", "postgres://me:secret@localhost/remit"],
+])("install refuses %s", (...flags) => {
+  const cwd = scratchFolder({ "policy.json": policy });
+  expect(remit(["hook", "install", "codex", ...flags], { cwd }).status).toBe(2);
+  expect(existsSync(join(cwd, ".codex"))).toBe(false);
+});
