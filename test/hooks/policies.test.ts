@@ -139,6 +139,16 @@ test("what the user did not type, and what a failed or unknown call gave, has no
   expect(call("claude", "mail", { to: "bo@example.com" }).effect).toBe("deny");
 });
 
+test("a Copilot subagent stays in its parent's run, and its task is not the user's word", () => {
+  const { send, call } = project(policyOf({ ...mailPolicy.tools, task: {} }));
+  const child = { sessionId: "child", agentId: "child", parentAgentId: "s1" };
+  send("copilot", { ...PROMPT.copilot, prompt: "ada@example.com" });
+  send("copilot", { ...PROMPT.copilot, ...child, prompt: "bo@example.com" });
+  const effects = ["ada", "bo"].map((name) => call("copilot", "mail", { to: `${name}@example.com` }, child).effect);
+  expect(effects).toEqual(["pass", "deny"]);
+  expect([call("copilot", "task", {}).effect, call("copilot", "task", {}, child).effect]).toEqual(["pass", "block"]);
+});
+
 test("a conversation goes on after its session ends, with what it knew", () => {
   const { send, call } = project(mailPolicy);
   send("claude", { ...PROMPT.claude, prompt: "ada@example.com" });

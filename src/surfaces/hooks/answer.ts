@@ -11,7 +11,7 @@ import type { LoadedPolicy } from "../../policy/load.ts";
 import type { Store } from "../../store/store.ts";
 import { invalidRequest, requestFromValue } from "../../wire/request.ts";
 import { objectFrom, optionalTextIn } from "./fields.ts";
-import type { HookEvent, Host, ToolUse } from "./host.ts";
+import type { CallEvent, HookEvent, Host, ToolUse } from "./host.ts";
 import { senderOf } from "./hosts/all.ts";
 import { resultFrom } from "./output.ts";
 import { readingAsHost } from "./readings.ts";
@@ -56,7 +56,7 @@ class Hook {
 
   async answer(raw: JsonObject): Promise<JsonObject | undefined> {
     this.#host = senderOf(raw, this.#host);
-    this.#run = ["conversation_id", "session_id", "sessionId"].map((key) => optionalTextIn(raw, key)).find(Boolean);
+    this.#run = this.#host.runFields.map((key) => optionalTextIn(raw, key)).find(Boolean);
     const event = this.#host.read(raw);
     if (event.type === "call") return this.#judge(event);
     if (event.type === "result") await this.#report(event);
@@ -73,9 +73,12 @@ class Hook {
     await new Gate(loaded.policy, store).answer(invalidRequest(messageOf(error), null, this.#caller));
   }
 
-  async #judge({ use, cannotAsk }: HookEvent & { type: "call" }): Promise<JsonObject | undefined> {
+  async #judge({ use, cannotAsk, leavesRun }: CallEvent): Promise<JsonObject | undefined> {
     const { loaded, skipPrompts } = this.#options;
     const { replies } = this.#host;
+    if (leavesRun && loaded.policy.tracksRuns) {
+      throw new UserError("A subagent cannot start another here, since the run's labels and budgets would not follow.");
+    }
     const route = routeOf(loaded.policy, this.#host, use);
     const policy = readingAsHost(loaded, this.#host, route);
     const call = { id: idOf(use), tool: route.tool, arguments: route.arguments(), cwd: route.use.cwd };

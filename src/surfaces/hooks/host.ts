@@ -16,8 +16,17 @@ export interface ToolUse {
   readonly cwd: string | undefined;
 }
 
+export interface CallEvent {
+  readonly type: "call";
+  readonly use: ToolUse;
+  /** The host has a prompt, but not for this event. */
+  readonly cannotAsk?: boolean;
+  /** It starts an agent whose events will not name this conversation. */
+  readonly leavesRun?: boolean;
+}
+
 export type HookEvent =
-  | { readonly type: "call"; readonly use: ToolUse; readonly cannotAsk?: boolean }
+  | CallEvent
   | { readonly type: "result"; readonly use: ToolUse; readonly ok: boolean | null; readonly output: Json | undefined }
   | { readonly type: "prompt"; readonly text: string }
   | { readonly type: "unrelated" };
@@ -55,6 +64,8 @@ export interface Host {
   readonly tools: ReadonlyMap<string, Kind>;
   readonly replies: Replies;
   readonly settings: HookSettings;
+  /** The fields that may hold the conversation's id. The first that an event has counts. */
+  readonly runFields: readonly string[];
   /** Throws a `UserError` for an event that it cannot read. */
   read(event: JsonObject): HookEvent;
   /** The other files that the host's tools may take a path to mean. */

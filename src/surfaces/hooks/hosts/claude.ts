@@ -51,6 +51,7 @@ export const claude: Host = {
     entry: (command, timeout) => ({ matcher: "*", hooks: [{ type: "command", command, timeout, onFailure: "block" }] }),
     next: "Start Claude Code again.",
   },
+  runFields: ["session_id"],
   read(event) {
     const name = textIn(event, "hook_event_name");
     switch (name) {

@@ -24,6 +24,7 @@ export const codex: Host = {
     entry: claude.settings.entry,
     next: "Start Codex and trust the hooks with /hooks. Until then Codex skips them, and nothing is gated.",
   },
+  runFields: ["session_id"],
   read(event) {
     const name = textIn(event, "hook_event_name");
     switch (name) {

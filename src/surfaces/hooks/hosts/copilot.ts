@@ -58,11 +58,16 @@ export const copilot: Host = {
     entry: (bash, timeoutSec) => ({ type: "command", bash, timeoutSec }),
     next: "Start Copilot CLI again. It runs a project's hooks only in a folder that you trust.",
   },
+  // A subagent has a session of its own, and would shed its parent's labels there.
+  runFields: ["parentAgentId", "parent_agent_id", "sessionId", "session_id"],
   read(event) {
     const name = nameOf(event);
+    const subagent = event.agentId ?? event.agent_id;
     switch (name.replace(/^p/, "P")) {
-      case "PreToolUse":
-        return { type: "call", use: useIn(event) };
+      case "PreToolUse": {
+        const use = useIn(event);
+        return { type: "call", use, leavesRun: Boolean(subagent) && ["task", "Agent"].includes(use.name) };
+      }
       case "PostToolUse": {
         const { toolResult: own, tool_result: claudes } = event;
         const ok = (member(own, "resultType") ?? member(claudes, "result_type")) === "success";
@@ -72,7 +77,7 @@ export const copilot: Host = {
       case "PostToolUseFailure":
         return { type: "result", use: useIn(event), ok: false, output: undefined };
       case "UserPromptSubmit":
-        return promptIn(event);
+        return promptIn({ ...event, agent_id: subagent });
       default:
         return otherEvent(name);
     }

@@ -45,6 +45,7 @@ export const cursor: Host = {
     entry: (command, timeout) => ({ command, timeout, failClosed: true }),
     next: "Start Cursor again.",
   },
+  runFields: ["conversation_id", "session_id"],
   read(event) {
     const name = textIn(event, "hook_event_name");
     switch (name) {

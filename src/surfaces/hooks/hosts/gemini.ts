@@ -64,6 +64,7 @@ export const gemini: Host = {
     }),
     next: "Start Gemini CLI again. It runs a project's hooks only in a folder that you trust.",
   },
+  runFields: ["session_id"],
   read(event) {
     const name = textIn(event, "hook_event_name");
     switch (name) {
