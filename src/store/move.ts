@@ -32,7 +32,8 @@ export async function moveState(path: string, url: string): Promise<Moved> {
   let marked = false;
   try {
     target = await openPostgres(url, {});
-    const to = target.location;
+    const [{ schema } = {}] = await target.query<{ schema?: string }>("SELECT current_schema() AS schema");
+    const to = `${target.location}${schema === "public" ? "" : ` (schema ${schema})`}`;
     return await target.transaction(async (query) => {
       await query(`SET LOCAL idle_in_transaction_session_timeout = '5min'; ${LOCK_EVERYTHING}`);
       await checkMovable(await metaOf(source.query), query, to);

@@ -37,6 +37,7 @@ export class PostgresDatabase implements Database {
       types: numbers,
       max: 4,
       keepAlive: true,
+      idleTimeoutMillis: 60_000,
       allowExitOnIdle: true,
       connectionTimeoutMillis: this.timeout,
     });
