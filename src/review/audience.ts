@@ -2,8 +2,11 @@ import { absence, reaches } from "../core/access.ts";
 import { type JsonObject, memberAt, setMember } from "../core/json.ts";
 import type { Grant, GrantCondition, Tool } from "../core/policy.ts";
 import type { Caller } from "../core/request.ts";
+import { addTo } from "../policy/classes.ts";
 
 const PLACEHOLDER = "example";
+/** From the field whose values are likeliest to differ between grants. */
+const TELLING_FIELDS = ["id", "task", "agent", "tenant", "roles", "surface"];
 
 export function reachesSomeone({ conditions }: Grant): boolean {
   return conditions.every(({ values }) => values.size > 0);
@@ -48,6 +51,21 @@ export function callerBeyond(grant: Grant, others: readonly Grant[]): Caller | u
     return undefined;
   }
   return search(0, {}, others);
+}
+
+/** Gives a function that finds the grants which could reach a caller who has only some of the given values. */
+export function grantFinder(grants: readonly Grant[]) {
+  type Values = { readonly field: string; readonly values: Iterable<string> };
+  const keysOf = ({ field, values }: Values) => Array.from(values, (value) => `${field} ${value}`);
+  const rank = ({ field }: Values) => TELLING_FIELDS.indexOf(field);
+  const filed = new Map<string, Grant[]>();
+  for (const grant of grants) {
+    const [first] = grant.conditions.toSorted((a, b) => rank(a) - rank(b));
+    for (const key of first ? keysOf(first) : [""]) addTo(filed, key, grant);
+  }
+  return (given: readonly Values[]) => [
+    ...new Set(["", ...given.flatMap(keysOf)].flatMap((key) => filed.get(key) ?? [])),
+  ];
 }
 
 /** The caller, with a made-up value for each of these fields that it lacks. */

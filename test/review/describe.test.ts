@@ -22,7 +22,7 @@ test("says in words what binds each tool, and what is never one", () => {
     "role lead, with surface panel",
     "tenant is set from caller.tenant",
     "path must be a path under /srv/docs or /srv/wiki, except .env and **/*.pem",
-    "Approved by 2 of oncall, never the caller, within 10m",
+    "Approval is by 2 of oncall, never the caller, within 10m",
     "at most a cost of 2000 per tenant in any 1d",
     "Never a tool, for anyone: wire_money.",
   ]) {

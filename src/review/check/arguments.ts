@@ -1,7 +1,9 @@
 // Guesses what an argument is for from its name and format.
+
 import { isObject, type JsonObject, member } from "../../core/json.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
 import { withApplied } from "../../policy/schema/references.ts";
+import { perObject } from "../per-object.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 
 export type Purpose = "tenant" | "path" | "url" | "command" | "recipient";
@@ -50,7 +52,7 @@ function purposeOf(name: string, parts: readonly JsonObject[]): Purpose | undefi
 }
 
 /** The arguments, at any depth, whose purpose can be guessed. */
-export function tellingArguments({ loaded, tool }: ToolFacts): Argument[] {
+export const tellingArguments = perObject(({ loaded, tool }: ToolFacts): Argument[] => {
   const root = loaded.schemaOf(tool.name);
   if (!isObject(root)) return [];
   const within = (schemas: readonly JsonObject[], above: readonly string[]): Argument[] => {
@@ -68,4 +70,4 @@ export function tellingArguments({ loaded, tool }: ToolFacts): Argument[] {
     });
   };
   return within([root], []);
-}
+});

@@ -46,7 +46,7 @@ function budgetWarnings({ document }: LoadedPolicy, tools: readonly ToolFacts[])
 }
 
 /** Gives each accepted warning its reason, and adds a warning for each entry that accepts nothing. */
-function withAcceptances({ document: { accept = [] } }: LoadedPolicy, found: readonly Warning[]) {
+function withAcceptances({ document: { accept = [] }, policy }: LoadedPolicy, found: readonly Warning[]) {
   const entries = new Map(accept.map((entry) => [`${entry.warning} ${entry.at}`, entry]));
   const used = new Set<unknown>();
   const judged = found.map((each) => {
@@ -56,7 +56,9 @@ function withAcceptances({ document: { accept = [] } }: LoadedPolicy, found: rea
     return { ...each, reason: entry?.reason };
   });
   const unused = accept.flatMap((entry, index) => {
-    if (used.has(entry)) return [];
+    // Enrolling a key is the first step with a new policy, and must not bring a warning of its own.
+    const isEnrolled = entry.warning === "approver-without-key" && policy.approvers.has(entry.at);
+    if (used.has(entry) || isEnrolled) return [];
     const isKnown = Object.hasOwn(WARNINGS, entry.warning);
     const warning: Warning = {
       warning: "unused-accept",

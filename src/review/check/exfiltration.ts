@@ -1,8 +1,7 @@
 import { reaches } from "../../core/access.ts";
 import type { Grant } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
-import { addTo } from "../../policy/classes.ts";
-import { isGiven, leastCallers } from "../audience.ts";
+import { grantFinder, isGiven, leastCallers } from "../audience.ts";
 import { reads } from "../conditions.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 import { snakeCase, tellingArguments } from "./arguments.ts";
@@ -68,7 +67,9 @@ function exposedGrants(tools: readonly ToolFacts[]): Map<Grant, Exposure> {
   const grants = [...new Set(tools.flatMap(({ tool }) => tool.grants))];
   const grantsOf = grantFinder(grants);
   for (const caller of distinctCallers(grants)) {
-    const held = grantsOf(caller);
+    const held = grantsOf(
+      Object.entries(caller).map(([field, value]) => ({ field, values: [value].flat() as string[] })),
+    ).filter((grant) => reaches(grant, caller));
     const [secrets, stranger] = [privateReads, untrustedReads].map((by) =>
       held.map((grant) => by.get(grant)).find(Boolean),
     );
@@ -88,18 +89,4 @@ function distinctCallers(grants: readonly Grant[]): Iterable<Caller> {
     }
   }
   return callers.values();
-}
-
-/** Files each grant under the values of its first key, so that a caller meets only those that could match. */
-function grantFinder(grants: readonly Grant[]): (caller: Caller) => Grant[] {
-  const filed = new Map<string, Grant[]>();
-  for (const grant of grants) {
-    const [first] = grant.conditions;
-    for (const key of first ? [...first.values].map((value) => `${first.field} ${value}`) : [""])
-      addTo(filed, key, grant);
-  }
-  return (caller) =>
-    ["", ...Object.entries(caller).map(([field, value]) => `${field} ${value}`)]
-      .flatMap((key) => filed.get(key) ?? [])
-      .filter((grant) => reaches(grant, caller));
 }

@@ -70,7 +70,7 @@ function limitsOf(facts: ToolFacts, general: ReadonlySet<string>): string[] {
       general.has(budget.id) ? [] : `Budget ${budget.id}: ${budgetInWords(budget)}`,
     ),
     ...(mayAsk(facts) && (tool.approval || tool.decision !== "allow")
-      ? [`Approved by ${approvalInWords(tool.approval)}`]
+      ? [`Approval is by ${approvalInWords(tool.approval)}`]
       : []),
   ];
 }

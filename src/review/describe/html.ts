@@ -17,6 +17,7 @@ th, td { padding: .35rem .6rem; text-align: left; vertical-align: top; border-bo
 thead th { position: sticky; top: 0; background: var(--band); vertical-align: bottom; }
 tbody th { max-width: 20rem; }
 tbody th div + div { font-weight: normal; }
+td { min-width: 8rem; }
 td div + div { margin-top: .2rem; }
 tbody tr:hover { background: var(--band); }
 .grid { width: auto; }

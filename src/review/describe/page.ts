@@ -48,7 +48,10 @@ function matrixOf({ tools, anonymous, matrix, grants }: Description): Section {
   const section = grid("Callers and tools", tools, [{ who: "no identity", tools: anonymous }, ...matrix]);
   const more = grants.length - matrix.length;
   const cut = more > 0 ? ` ${counted(more, "more audience")} can be found under "Who gets what".` : "";
-  return { ...section, text: section.text ?? `What the grants give. Each tool's limits still apply.${cut}` };
+  return {
+    ...section,
+    text: section.text ?? `What the grants give to every such caller. Each tool's limits still apply.${cut}`,
+  };
 }
 
 export function pageOf(description: Description, { withMatrix = false } = {}): Page {

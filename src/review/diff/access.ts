@@ -1,36 +1,39 @@
+import { once } from "../../core/once.ts";
 import type { Grant } from "../../core/policy.ts";
-import { callerBeyond } from "../audience.ts";
+import { callerBeyond, grantFinder } from "../audience.ts";
+import { perObject } from "../per-object.ts";
 import { audienceInWords } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
 import { beyond, type Finding } from "./finding.ts";
 
 const SHOWN_VALUES = 8;
-const keys = new WeakMap<Grant, string>();
 
-function keyOf(grant: Grant): string {
-  const parts = () => grant.conditions.map(({ field, values }) => JSON.stringify([field, ...[...values].sort()]));
-  const key = keys.get(grant) ?? parts().sort().join();
-  keys.set(grant, key);
-  return key;
-}
+const keyOf = perObject(({ conditions }: Grant) =>
+  conditions
+    .map(({ field, values }) => JSON.stringify([field, ...[...values].sort()]))
+    .sort()
+    .join(),
+);
 
 /** The audiences in `after` that hold a caller whom no grant in `before` reaches. `gain` is what they get. */
 export function grantFindings(before: readonly Grant[], after: readonly Grant[], gain: string): Finding[] {
   const known = new Set(before.map(keyOf));
+  const finder = once(() => grantFinder(before));
   return after.flatMap((grant) => {
-    const caller = known.has(keyOf(grant)) ? undefined : callerBeyond(grant, before);
+    const caller = known.has(keyOf(grant)) ? undefined : callerBeyond(grant, finder()(grant.conditions));
     if (caller === undefined) return [];
-    const who = audienceInWords(newPartOf(grant, before), SHOWN_VALUES);
+    const who = audienceInWords(newPartOf(grant, finder()), SHOWN_VALUES);
     const message = who === "anyone" ? `Anyone gains ${gain}.` : `Callers with ${who} gain ${gain}.`;
     return { key: "grants", message, check: "tool", caller };
   });
 }
 
 /** The grant without the values that bring nobody new. */
-function newPartOf(grant: Grant, before: readonly Grant[]): Grant {
+function newPartOf(grant: Grant, near: ReturnType<typeof grantFinder>): Grant {
   const conditions = grant.conditions.map(({ field, values }, at) => {
     const only = (value: string) => grant.conditions.with(at, { field, values: new Set([value]) });
-    const isNew = (value: string) => callerBeyond({ ...grant, conditions: only(value) }, before) !== undefined;
+    const isNew = (value: string) =>
+      callerBeyond({ ...grant, conditions: only(value) }, near(only(value))) !== undefined;
     return { field, values: new Set([...values].filter(isNew)) };
   });
   return { ...grant, conditions };

@@ -1,3 +1,4 @@
+import { once } from "../../core/once.ts";
 import type { Budget } from "../../core/policy.ts";
 import type { BudgetDocument } from "../../policy/shape.ts";
 import { sameExpression } from "../conditions.ts";
@@ -31,14 +32,18 @@ const BUDGET: Comparisons<Omit<BudgetDocument, "tools" | "classes">, BudgetPair>
 };
 
 /** Counters are stored by id, so only a budget with the same id goes on counting. */
-export function budgetFindings(before: readonly Budget[], after: readonly Budget[], covered = ""): Finding[] {
+export function budgetFindings(before: readonly Budget[], after: readonly Budget[]): Finding[] {
   const byId = new Map(after.map((budget) => [budget.id, budget]));
+  const added = once(() => {
+    const ids = new Set(before.map(({ id }) => id));
+    return new Map(after.filter(({ id }) => !ids.has(id)).map((budget) => [budgetInWords(budget), budget]));
+  });
   return before.flatMap((old) => {
     const now = byId.get(old.id);
     if (now !== undefined) return compareKeys(BUDGET, [old, now] as never, { old, now });
-    const twin = after.find((other) => budgetInWords(other) === budgetInWords(old));
+    const twin = added().get(budgetInWords(old));
     if (twin) return about(old, `gives way to "${twin.id}", whose counters are its own and may be empty.`, true);
-    return about(old, `(${budgetInWords(old)}) no longer applies${covered}.`);
+    return about(old, `(${budgetInWords(old)}) no longer applies.`);
   });
 }
 

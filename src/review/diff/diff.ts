@@ -1,3 +1,4 @@
+import { addTo } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument } from "../../policy/shape.ts";
 import { listed } from "../words.ts";
@@ -21,7 +22,7 @@ export interface Difference {
   /** False only if the new policy is proved to admit nothing that the old one does not. */
   readonly wider: boolean;
   readonly changes: readonly Change[];
-  /** What the old policy admitted and the new one may not. */
+  /** What has been tightened, in the tools that have not widened. */
   readonly narrowed: readonly { readonly key: string; readonly tools: readonly string[] }[];
   readonly notes: readonly string[];
 }
@@ -67,15 +68,16 @@ const POLICY: Comparisons<PolicyDocument, Comparison> = {
       : [],
 };
 
-function compare(policies: Comparison): Found[] {
+function compare(policies: Comparison, skipped?: ReadonlySet<string>): Found[] {
   const found = new Map<string, Found>();
   const add = (finding: Finding, tool?: string) => {
     const entry = found.get(finding.message) ?? { ...finding, tools: [] };
     found.set(finding.message, entry);
     if (tool !== undefined && entry.tools.at(-1) !== tool) entry.tools.push(tool);
   };
-  for (const [name, facts] of policies.after.tools)
-    for (const finding of toolFindings(policies, facts)) add(finding, name);
+  for (const [name, facts] of policies.after.tools) {
+    if (!skipped?.has(name)) for (const finding of toolFindings(policies, facts)) add(finding, name);
+  }
   const documents = [policies.before.document, policies.after.document] as const;
   for (const finding of compareKeys(POLICY, documents, policies)) add(finding);
   return [...found.values()];
@@ -89,7 +91,8 @@ export async function diffPolicies(
   const [before, after] = [sideOf(old), sideOf(now)];
   const policies = new Comparison(before, after);
   const found = compare(policies);
-  const lost = compare(new Comparison(after, before));
+  // What would widen if the change were undone has narrowed.
+  const lost = compare(new Comparison(after, before), new Set(found.flatMap(({ tools }) => tools)));
   const refused = new Set(lost.flatMap(({ key, tools }) => (REFUSING.includes(key) ? tools : [])));
   const freed = freedBudgets(policies, refused);
   found.push(...unsetLabels(policies, refused), ...(options.strict ? freed : []));
@@ -125,16 +128,9 @@ function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Fou
   return ids.size > 0 ? [{ key: "budgets", message, unproved: true, tools: [] }] : [];
 }
 
-/** What would widen if the change were undone, leaving out what differs both ways. */
 function narrowings(lost: readonly Found[], found: readonly Found[]): Difference["narrowed"] {
-  const widened = new Set(found.flatMap(({ key, tools }) => [key, ...tools.map((tool) => `${key} ${tool}`)]));
-  const byKey = new Map<string, Set<string>>();
-  for (const { key, tools } of lost) {
-    const narrower = tools.filter((tool) => !widened.has(`${key} ${tool}`));
-    if (narrower.length === 0 && widened.has(key)) continue;
-    const known = byKey.get(key) ?? new Set();
-    for (const tool of narrower) known.add(tool);
-    byKey.set(key, known);
-  }
-  return Array.from(byKey, ([key, tools]) => ({ key, tools: [...tools] }));
+  const widened = new Set(found.map(({ key }) => key));
+  const byKey = new Map<string, (readonly string[])[]>();
+  for (const { key, tools } of lost) if (tools.length > 0 || !widened.has(key)) addTo(byKey, key, tools);
+  return Array.from(byKey, ([key, lists]) => ({ key, tools: [...new Set(lists.flat())] }));
 }

@@ -1,4 +1,4 @@
-import { type Json, sameJson } from "../../core/json.ts";
+import { isList, isObject, member } from "../../core/json.ts";
 import type { Caller } from "../../core/request.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 
@@ -24,8 +24,13 @@ export type Comparisons<Part, Pair> = Record<keyof Part, (pair: Pair) => Finding
 /** For a key that bears on nothing that is allowed, or whose effect is compared under another key. */
 export const nothing = (): Finding[] => [];
 
+/** Equality of JSON that stops at the first difference, since most of two large policies is compared with it. */
 export function same(a: unknown, b: unknown): boolean {
-  return sameJson((a ?? null) as Json, (b ?? null) as Json);
+  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => same(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  for (const key in a) if (!same(a[key], member(b, key))) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
 }
 
 export function compareKeys<Part extends object, Pair>(
@@ -33,13 +38,14 @@ export function compareKeys<Part extends object, Pair>(
   [before, after]: readonly [Part, Part],
   pair: Pair,
 ): Finding[] {
-  const unknown = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
-    (key) => !Object.hasOwn(comparisons, key) && !same(before[key as keyof Part], after[key as keyof Part]),
-  );
-  return [
-    ...Object.values<(pair: Pair) => Finding[]>(comparisons).flatMap((compare) => compare(pair)),
-    ...unknown.map((key) => ({ key, message: `"${key}" has changed.`, unproved: true })),
-  ];
+  const findings: Finding[] = [];
+  for (const compare of Object.values<(pair: Pair) => Finding[]>(comparisons))
+    for (const finding of compare(pair)) findings.push(finding);
+  for (const key in { ...before, ...after }) {
+    if (Object.hasOwn(comparisons, key) || same(member(before, key), member(after, key))) continue;
+    findings.push({ key, message: `"${key}" has changed.`, unproved: true });
+  }
+  return findings;
 }
 
 /** The items of `list` that `others` lacks. */

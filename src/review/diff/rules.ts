@@ -1,7 +1,9 @@
+import { once } from "../../core/once.ts";
 import type { Rule } from "../../core/policy.ts";
 import { addTo } from "../../policy/classes.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
 import { normalForm } from "../conditions.ts";
+import { perObject } from "../per-object.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 import { approvalInWords } from "../words.ts";
 import { requirementFindings } from "./approvals.ts";
@@ -11,13 +13,7 @@ import { type Comparisons, compareKeys, type Finding, nothing } from "./finding.
 type Entry = { readonly written: RuleDocument; readonly rule: Rule };
 type RulePair = { old: Rule; now: Rule; tools: ToolPair };
 
-const forms = new WeakMap<RuleDocument, string>();
-
-function formOf({ written }: Entry): string {
-  const form = forms.get(written) ?? normalForm(written.when);
-  forms.set(written, form);
-  return form;
-}
+const formOf = perObject(({ when }: RuleDocument) => normalForm(when));
 
 function entriesOf({ tool, rules }: ToolFacts): Entry[] {
   return rules.map((written, at) => ({ written, rule: tool.rules[at] as Rule }));
@@ -52,17 +48,18 @@ const RULE: Comparisons<RuleDocument, RulePair> = {
 /** Each old rule needs a new one with the same condition that is as strict. Its id does not matter. */
 export function ruleFindings(tools: ToolPair): Finding[] {
   const after = entriesOf(tools.after);
+  const byId = once(() => new Map(tools.after.rules.map((rule) => [rule.id, rule])));
   const byCondition = new Map<string, Entry[]>();
-  for (const entry of after) addTo(byCondition, formOf(entry), entry);
+  for (const entry of after) addTo(byCondition, formOf(entry.written), entry);
   return entriesOf(tools.before).flatMap((old) => {
     let findings: Finding[] | undefined;
-    for (const now of byCondition.get(formOf(old)) ?? []) {
+    for (const now of byCondition.get(formOf(old.written)) ?? []) {
       findings = compareKeys(RULE, [old.written, now.written], { old: old.rule, now: now.rule, tools });
       if (findings.length === 0) break;
     }
     if (findings !== undefined) return findings;
     const { id, when, decision } = old.written;
-    const edited = after.find(({ rule }) => rule.id === id)?.written;
+    const edited = byId().get(id);
     if (edited) return about(old.rule, `has another condition: ${edited.when}, where it had ${when}.`, true);
     return about(old.rule, `no longer ${decision === "deny" ? "denies" : "asks for approval"} when ${when}.`);
   });

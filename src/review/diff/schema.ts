@@ -1,16 +1,20 @@
 import { canonicalJson, isObject, type JsonObject } from "../../core/json.ts";
 import { membersOf, type ToolSchema } from "../../policy/schema/arguments.ts";
 import { normalize } from "../../policy/schema/normalize.ts";
+import { perObject } from "../per-object.ts";
 import { listed } from "../words.ts";
 import { beyond, type Finding, same } from "./finding.ts";
 import { firstGap } from "./subschema.ts";
 
 const ANY_OBJECT = { additionalProperties: true };
 
+const membersIn = perObject((schema: JsonObject) => membersOf(schema));
+
 /** Without annotations, and with references numbered in an order that the file's layout does not affect. */
-function normalized(schema: JsonObject): JsonObject {
-  return JSON.parse(normalize(JSON.parse(canonicalJson(schema))));
-}
+const normalized = perObject((schema: JsonObject): JsonObject => {
+  const text = normalize(schema);
+  return JSON.parse(text.includes('"$ref"') ? normalize(JSON.parse(canonicalJson(schema))) : text);
+});
 
 /** How the new schema may admit arguments that the old one refuses. Empty if it is proved not to. */
 export function schemaFindings(before: ToolSchema, after: ToolSchema): Finding[] {
@@ -19,7 +23,7 @@ export function schemaFindings(before: ToolSchema, after: ToolSchema): Finding[]
     { key: "schema", message, unproved, check: "schema" },
   ];
   const [old, now] = [before ?? {}, after === true ? ANY_OBJECT : (after ?? {})];
-  const [oldMembers, members] = [membersOf(old), membersOf(now)];
+  const [oldMembers, members] = [membersIn(old), membersIn(now)];
   if (!oldMembers.isOpen) {
     if (members.isOpen) return about("Arguments that the schema does not name are now accepted.");
     const added = [

@@ -98,9 +98,11 @@ function choiceGain(before: readonly ScopeKinds[], after: ScopeKinds, folders: F
   return stray && kindsInWords(stray);
 }
 
-/** CEL can fail and a shell line can be denied, whatever the scope's `else` says. */
+/** CEL can fail, and a shell line or one of Remit's own files can be denied, whatever the scope's `else` says. */
 function mayDenyOutright(scope: ScopeKinds): boolean {
-  return scopesIn(scope).some((inner) => typeof inner.in === "string" || inner.shell !== undefined);
+  return scopesIn(scope).some(
+    (inner) => typeof inner.in === "string" || inner.shell !== undefined || inner.path?.own !== undefined,
+  );
 }
 
 const folderOf = ({ loaded }: ToolFacts) => dirname(loaded.policy.files[0] ?? "");
