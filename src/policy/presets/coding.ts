@@ -64,6 +64,11 @@ const policy: PolicyDocument = {
   approval: { by: "host" },
   tools,
   grants: [{ to: "anyone", tools: Object.keys(tools) }],
+  accept: [
+    { warning: "open-mutation", at: "class:work", reason: "The only caller is the agent on this machine." },
+    { warning: "open-mutation", at: "class:outside", reason: "The only caller is the agent on this machine." },
+    { warning: "unscoped-url", at: "coding.fetch.urls", reason: "Every fetch asks." },
+  ],
 };
 
 const WIDTH = 110;
