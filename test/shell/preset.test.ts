@@ -10,8 +10,8 @@ const cwd = folderWith(
   { ".venv/bin/python": process.execPath },
 );
 const judge = judgeWith(
-  { allow, ask, deny, paths: { under: [cwd], except } },
-  { cwd, ownFiles: [join(cwd, "policy.json")] },
+  { allow, ask, deny, paths: { under: [cwd], except, own: "deny" } },
+  { cwd, ownFiles: [join(cwd, "policy.json"), join(cwd, ".claude/settings.json")] },
 );
 
 test("its lists load", () => {
@@ -22,6 +22,8 @@ test("its lists load", () => {
 lines(judge, "allow")`
   ls -la
   ls -d */
+  ls *
+  du -sh * | sort -h
   cat .env.example
   npm run build && npm test -- --coverage 2>&1 | tail -n 30
   npx vitest run src/a.test.ts -t "/api/users works"
@@ -80,7 +82,6 @@ lines(judge, "else")`
   env | grep KEY
   echo "$OPENAI_API_KEY"
   echo x > .git/hooks/pre-commit
-  echo x > policy.json
   rm -rf .git
   rm -rf .
   rm -rf /
@@ -97,7 +98,6 @@ lines(judge, "else")`
   yarn dlx tsc
   npx --yes tsc
   tar cf host:a src
-  gunzip policy.json.gz
   sed -i.json p policy
   git stash -u
   python -c 'print(1)'
@@ -120,6 +120,10 @@ lines(judge, "needs_approval")`
 
 lines(judge, "deny")`
   git push -f
+  echo x > policy.json
+  gunzip policy.json.gz
+  sed -i s/a/b/ *.json
+  rm -rf .claude
   git push origin +main
   git push --mirror
   remit approve 1 --key k

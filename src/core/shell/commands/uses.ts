@@ -1,7 +1,7 @@
 import type { Miss } from "../../scopes/scope.ts";
 import type { Entry } from "../entries.ts";
 import { exact, type Field } from "../field.ts";
-import { type Cwd, type Files, firstOf, NETWORK, UNKNOWN_FILE } from "../files/files.ts";
+import { type Cwd, type Files, NETWORK, strictestOf, UNKNOWN_FILE } from "../files/files.ts";
 import { foldersAt, judgeContents, judgeDestination, judgeTree } from "../files/folders.ts";
 import type { Sweep } from "../files/sweep.ts";
 import { LIMITS } from "../limits.ts";
@@ -54,7 +54,7 @@ function sweepOf(call: Call, role: Role): Sweep {
   return { follows, skipsHidden, includes: fieldsAs(call, "include"), excludes: fieldsAs(call, "exclude") };
 }
 
-function judgeUse({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
+function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
   const text = exact(field);
   switch (role) {
     case "maybe":
@@ -64,7 +64,8 @@ function judgeUse({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Mis
       return field.text.startsWith("!") ? undefined : files.maybe(field, cwd);
     case "file":
     case "destination":
-      return text === "-" ? undefined : files.file(field, cwd);
+      if (text === "-") return undefined;
+      return isOperand && call.program.touches === "here" ? files.listed(field, cwd) : files.file(field, cwd);
     case "archive":
       if (field.text.includes(":")) return NETWORK;
       return text === "-"
@@ -80,7 +81,7 @@ function judgeUse({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Mis
       // Git and rimraf expand wildcards that the shell left alone, and Git reads a leading colon as a way to name more.
       if (field.text.startsWith(":")) return UNKNOWN_FILE;
       const readings = text !== undefined && isPattern(text) ? [field, { text, glob: text }] : [field];
-      return firstOf(readings, (reading) => judgeTree(reading, cwd, sweepOf(call, role), files));
+      return strictestOf(readings, (reading) => judgeTree(reading, cwd, sweepOf(call, role), files));
     }
     case "program":
       return text === undefined || /^([-+]|\/dev\/|data:)/.test(text) ? UNKNOWN_FILE : files.file(field, cwd);

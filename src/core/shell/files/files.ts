@@ -43,6 +43,13 @@ export class Files {
     return this.each(field, cwd, (path) => this.path(path, cwd));
   }
 
+  /** A file whose name is listed. `ls *` shows no more of Remit's own files than `ls` does. */
+  listed(field: Field, cwd: Cwd): Miss | undefined {
+    if (!/(^|\/)\*[^/]*\/?$/.test(field.glob ?? "")) return this.file(field, cwd);
+    this.links.noteGlob();
+    return new Files(this.place, { ...this.context, ownFiles: [] }, this.steps).file(field, cwd);
+  }
+
   /** A word that need not be a file. Wildcards that the shell leaves alone may be expanded by the program. */
   maybe(field: Field, cwd: Cwd): Miss | undefined {
     if (field.text === NUMBER) return undefined;
@@ -52,7 +59,7 @@ export class Files {
       .filter((path) => !DEVICE.test(path) && (anyWordCounts || looksLikePath(path)))
       .flatMap((path) => (isPattern(path) ? this.#aimedAt(path) : path));
     const expanded = field.glob === undefined ? undefined : this.file(field, cwd);
-    return expanded ?? firstOf(paths, (path) => this.path(path, cwd));
+    return expanded ?? strictestOf(paths, (path) => this.path(path, cwd));
   }
 
   /** A program that is named by its path. It may be a link to an installed one, as in a Python environment. */
@@ -73,20 +80,20 @@ export class Files {
     if (glob === undefined) return test(text);
     this.links.noteGlob();
     // Nothing is listed before the glob is known to start in scope.
-    const miss = firstOf(
+    const miss = strictestOf(
       this.#imagined(glob, () => []),
       (path) => this.path(path, cwd),
     );
     if (miss) return miss;
     const found = this.#seen(glob, cwd);
-    if (found) return firstOf(found.length > 0 ? found : this.#aimedAt(glob), test);
+    if (found) return strictestOf(found.length > 0 ? found : this.#aimedAt(glob), test);
     const excepted = this.#exceptedNames();
     // No name can be made up for a bracket.
     const unnamed = excepted.filter((name) => name.includes("["));
     if (glob.split("/").some((part) => isPattern(part) && unnamed.some((name) => witness(part, name))))
       return UNKNOWN_FILE;
     const wanted = [...excepted, ...this.context.ownFiles.flatMap((file) => file.split("/"))];
-    return firstOf(
+    return strictestOf(
       this.#imagined(glob, () => wanted),
       test,
     );
@@ -130,10 +137,7 @@ export function worded(start: string, miss: Miss | undefined): Miss | undefined 
   return miss && { ...miss, why: `${start} ${miss.why}` };
 }
 
-export function firstOf<Item>(items: Iterable<Item>, test: (item: Item) => Miss | undefined): Miss | undefined {
-  for (const item of items) {
-    const miss = test(item);
-    if (miss) return miss;
-  }
-  return undefined;
+export function strictestOf<Item>(items: readonly Item[], test: (item: Item) => Miss | undefined): Miss | undefined {
+  const misses = items.map(test);
+  return misses.find((miss) => miss?.verdict === "deny") ?? misses.find((miss) => miss !== undefined);
 }

@@ -2,10 +2,8 @@ import { below, fullPath, isAbsolute, tidy } from "../../scopes/path-text.ts";
 import { resolveLinks } from "../../scopes/resolve-links.ts";
 import type { Miss } from "../../scopes/scope.ts";
 import type { Field } from "../field.ts";
-import { type Cwd, type Files, firstOf, NO_FILES, UNKNOWN_FILE, worded } from "./files.ts";
+import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } from "./files.ts";
 import { contentsOf, type Found, type Sweep } from "./sweep.ts";
-
-const HOLDS_OWN: Miss = { why: "removes or replaces a folder that holds Remit's own files" };
 
 /** How a program puts its operands in their new place. */
 export interface Placing {
@@ -23,13 +21,14 @@ export function judgeTree(field: Field, cwd: Cwd, sweep: Sweep, files: Files): M
 export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
   const { place, disk } = files;
   if (!place) return NO_FILES;
-  if (sweep.destroys && holdsOwnFile(path, cwd, files)) return HOLDS_OWN;
+  const own = sweep.destroys ? judgeOwnFiles(path, cwd, files) : undefined;
+  if (own) return own;
   const folder = fullPath(path, cwd ?? "");
   // Remit's own files hold no secrets, so a search may pass over them.
   const context = { disk: files.context.disk, ownFiles: [] };
   const contents = disk ? contentsOf(resolveLinks(disk, folder), sweep, disk) : namedUnder(folder, place.excepted());
   if (!contents) return { why: "goes through a folder that cannot be read" };
-  const miss = firstOf(contents, ({ path: inner, isLink }) => {
+  const miss = strictestOf(contents, ({ path: inner, isLink }) => {
     files.steps.spend(1);
     if (isLink && !sweep.follows) return undefined;
     // Only what fails the quick test by name needs its links resolved.
@@ -58,17 +57,17 @@ export function judgeDestination(
   const path = destination?.text ?? ".";
   if (path === "/dev/null") return undefined;
   const judgeSource = (source: string) => {
-    const intoFolder = !placing.replaces && isFolder(path, cwd, files);
+    const intoFolder = !placing.replaces && (holdsCwd(path, cwd) || isSeenFolder(path, cwd, files));
     const copy = `${path}/${lastName(source)}`;
     if (placing.links || holdsLink(source, cwd, files)) files.links.noteLink(lastName(intoFolder ? source : path));
     // A link's target starts at the link's own folder.
     const starts = placing.links && !isAbsolute(source) ? [path, ...(intoFolder ? [] : [`${path}/..`])] : [];
-    const miss = firstOf([copy, ...starts.map((start) => `${start}/${source}`)], (each) => files.path(each, cwd));
+    const miss = strictestOf([copy, ...starts.map((start) => `${start}/${source}`)], (each) => files.path(each, cwd));
     // On BSD, `cp -R from/ to` copies what `from` holds.
     const replaced = intoFolder && !source.endsWith("/") ? copy : path;
-    return miss ?? (holdsOwnFile(replaced, cwd, files) ? HOLDS_OWN : undefined);
+    return miss ?? judgeOwnFiles(replaced, cwd, files);
   };
-  return files.file({ text: path }, cwd) ?? firstOf(sources, (source) => files.each(source, cwd, judgeSource));
+  return files.file({ text: path }, cwd) ?? strictestOf(sources, (source) => files.each(source, cwd, judgeSource));
 }
 
 /** Where `cd` may lead: it drops `..` by name, but follows links first under `-P` or if that fails. */
@@ -92,13 +91,15 @@ function isSeenFolder(path: string, cwd: Cwd, { disk, changed }: Files): boolean
   return !changed && disk?.inspect(resolveLinks(disk, fullPath(path, cwd ?? "")))?.kind === "folder";
 }
 
-function isFolder(path: string, cwd: Cwd, files: Files): boolean {
-  const holdsCwd = cwd !== undefined && below(tidy(fullPath(path, cwd)), tidy(cwd)) !== undefined;
-  return holdsCwd || isSeenFolder(path, cwd, files);
+function holdsCwd(path: string, cwd: Cwd): boolean {
+  return cwd !== undefined && below(tidy(fullPath(path, cwd)), tidy(cwd)) !== undefined;
 }
 
-function holdsOwnFile(path: string, cwd: Cwd, { place, context }: Files): boolean {
-  return place?.bounds.holdsOwnFile(path, cwd, context) ?? true;
+function judgeOwnFiles(path: string, cwd: Cwd, { place, context }: Files): Miss | undefined {
+  if (place?.bounds.holdsOwnFile(path, cwd, context) === false) return undefined;
+  // `git restore .` is not aimed at them, so it keeps the scope's `else`.
+  const verdict = holdsCwd(path, cwd) ? undefined : place?.own;
+  return { why: "removes or replaces a folder that holds Remit's own files", ...(verdict && { verdict }) };
 }
 
 /** A link that is moved or copied leads somewhere else. */

@@ -8,6 +8,7 @@ export interface Place {
   /** The same bounds, by names alone. */
   readonly byName: () => PathBounds;
   readonly seesDisk: boolean;
+  readonly own: PathOptions["own"];
   /** The segments of each `except` glob, with its choices spelled out. */
   readonly excepted: () => readonly (readonly string[])[];
 }
@@ -16,6 +17,7 @@ export function placeOf(options: PathOptions, policyFolder: string): Place {
   return {
     bounds: pathBounds(options, policyFolder),
     byName: once(() => pathBounds({ ...options, resolve: false }, policyFolder)),
+    own: options.own,
     seesDisk: options.resolve !== false,
     excepted: once(() =>
       (options.except ?? []).flatMap(expandBraces).map((glob) => glob.replace(/^\*\*\//, "").split("/")),
