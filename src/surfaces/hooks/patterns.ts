@@ -3,6 +3,8 @@ import { fullPath } from "../../core/scopes/path-text.ts";
 import { contentsOf } from "../../core/shell/files/sweep.ts";
 import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
+import { quote } from "../../core/text.ts";
+import { UserError } from "../../core/user-error.ts";
 import { realDisk } from "../../gate/real-disk.ts";
 import type { ToolUse } from "./host.ts";
 
@@ -41,6 +43,12 @@ function matchedOnDisk(glob: string): string[] {
   if (BY_EXTENSION.test(last)) return [];
   const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
   const matches = matcher(last);
-  const found = [...contentsOf(top, {}, realDisk)].filter(({ path }) => matches(basename(path)));
-  return [...new Map(found.map(({ path }) => [basename(path), path])).values()];
+  const found = filesUnder(top).filter((path) => matches(basename(path)));
+  return [...new Map(found.map((path) => [basename(path), path])).values()];
+}
+
+export function filesUnder(folder: string): string[] {
+  const found = contentsOf(folder, {}, realDisk);
+  if (found === undefined) throw new UserError(`Not all of ${quote(folder)} can be read. Give a narrower, full path.`);
+  return found.map(({ path }) => path);
 }

@@ -1,9 +1,9 @@
 import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
 import { fullPath, isAbsolute } from "../../../core/scopes/path-text.ts";
-import { contentsOf } from "../../../core/shell/files/sweep.ts";
 import { realDisk } from "../../../gate/real-disk.ts";
 import { mcpName, otherEvent, textIn, toolUseIn } from "../fields.ts";
 import { type Host, type ToolUse, toolTable } from "../host.ts";
+import { filesUnder } from "../patterns.ts";
 
 const tools = toolTable({
   shell: "run_shell_command",
@@ -46,7 +46,7 @@ function decodings(path: string, passes = 4): string[] {
 /** Given a relative path that is not there, `replace` edits a file whose path ends with it. */
 function filesEndingWith(path: string, cwd: string | undefined): string[] {
   if (cwd === undefined || isAbsolute(path) || realDisk.inspect(fullPath(path, cwd))) return [];
-  return [...contentsOf(cwd, {}, realDisk)].map((found) => found.path).filter((found) => found.endsWith(path));
+  return filesUnder(cwd).filter((found) => found.endsWith(path));
 }
 
 export const gemini: Host = {
