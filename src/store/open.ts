@@ -5,7 +5,7 @@ import { UserError } from "../core/user-error.ts";
 import { MemoryStore } from "./memory.ts";
 import type { PostgresDatabase } from "./postgres/database.ts";
 import type { Database } from "./sql/database.ts";
-import type { SqliteDatabase } from "./sqlite/database.ts";
+import type { SqliteDatabase, SqliteOptions } from "./sqlite/database.ts";
 import type { Store, StoreOptions } from "./store.ts";
 
 export { defaultStatePath } from "./default-path.ts";
@@ -40,14 +40,15 @@ async function openWithLog(state: string, options: StoreOptions, log: AuditSink 
 
 /** The tables of a store that already exists. */
 export function openDatabase(state: string): Promise<Database> {
-  return (isPostgres(state) ? openPostgres : openSqlite)(state, { mustExist: true });
+  const options = { mustExist: true, mayBeReadOnly: true };
+  return isPostgres(state) ? openPostgres(state, options) : openSqlite(state, options);
 }
 
 export function isPostgres(state: string): boolean {
   return /^postgres(ql)?:\/\//i.test(state);
 }
 
-export async function openSqlite(path: string, options: StoreOptions): Promise<SqliteDatabase> {
+export async function openSqlite(path: string, options: SqliteOptions): Promise<SqliteDatabase> {
   // These would make an oddly named file, and a URL may hold a password, so it is not repeated.
   if (/^(\s*|:memory:|\s*[\w+]{2,}:\/.*)$/s.test(path)) {
     throw new UserError("The state must be `memory`, the path of a SQLite file, or a postgres:// URL.");

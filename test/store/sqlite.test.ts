@@ -118,9 +118,11 @@ describe("a SQLite state in trouble", () => {
     gates.decide([read()]);
     chmodSync(state, 0o400);
     const before = readFileSync(state);
-    const { status, stdout } = gates.run(["decide"], ndjson([read()]));
-    expect(status === 2 || JSON.parse(stdout).code === "state_unavailable").toBe(true);
+    expect(gates.run(["decide"], ndjson([read()]))).toMatchObject({ status: 2, stdout: "" });
+    expect(gates.records()).toHaveLength(1);
     expect(readFileSync(state).equals(before)).toBe(true);
+    chmodSync(state, 0o600);
+    expect(gates.decide([read()])).toMatchObject([{ code: "allowed" }]);
   });
 
   it("remembers the time across processes, so a clock set back revives nothing", async () => {

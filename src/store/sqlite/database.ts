@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pause } from "../../audit/system.ts";
@@ -22,6 +22,11 @@ const DIALECT: Dialect = {
     `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE ${condition} LIMIT ${limit})`,
 };
 
+export interface SqliteOptions extends StoreOptions {
+  /** Open a file that cannot be written, such as an archived copy, instead of refusing it. */
+  readonly mayBeReadOnly?: boolean;
+}
+
 /** An open SQLite file that is known to be Remit's, at the current schema. */
 export class SqliteDatabase implements Database {
   readonly dialect = DIALECT;
@@ -33,7 +38,7 @@ export class SqliteDatabase implements Database {
   #open = true;
   #flushes = true;
 
-  constructor(path: string, options: StoreOptions) {
+  constructor(path: string, options: SqliteOptions) {
     this.location = resolve(path);
     this.#timeout = options.timeout ?? DEFAULT_TIMEOUT;
     const { DatabaseSync } = sqliteDriver();
@@ -41,7 +46,11 @@ export class SqliteDatabase implements Database {
       if (options.mustExist) throw new Error("there is no such file.");
       createPrivately(this.location);
     }
-    this.#connection = new DatabaseSync(this.location);
+    const writable = isWritable(this.location) && isWritable(dirname(this.location));
+    if (!writable && !options.mayBeReadOnly) throw new Error("the file or its folder is read-only.");
+    // SQLite would leave read-only files beside a read-only one, which keep it so even after its mode is put right.
+    const atRest = !writable && !existsSync(`${this.location}-wal`);
+    this.#connection = new DatabaseSync(atRest ? `${fileUrl(this.location)}?immutable=1` : this.location);
     try {
       this.patiently(() => this.#setUp());
     } catch (error) {
@@ -173,4 +182,17 @@ function createPrivately(path: string): void {
   // Any other missing folder is a typing mistake or a volume that is not mounted.
   if (!existsSync(folder)) throw new Error(`the folder ${folder} does not exist.`);
   closeSync(openSync(path, "a", 0o600));
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function fileUrl(path: string): string {
+  return process.getBuiltinModule("node:url").pathToFileURL(path).href;
 }
