@@ -26,7 +26,7 @@ export async function presetFrom(configFile: string, policyFile: string): Promis
     files: {},
     details: { entry, notes },
     next: [
-      ...(variables ? [`Set ${variables} in this shell. The policy refers to them, and holds no secret.`] : []),
+      ...(variables ? [`Set ${variables} in this shell. The policy holds references, not secrets.`] : []),
       'Run `remit sync`, and add the tools that you want to "tools".',
       `In ${visible(configFile)}, replace ${visible([...config.sources.keys()].join(", "))} with:`,
       "",

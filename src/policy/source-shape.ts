@@ -38,7 +38,7 @@ export const sourceShape = z.strictObject({
   sql: about(z.union([text, sqlShape]), "A database to read. A string is its file or URL.", "optional"),
   headers: about(strings, "HTTP headers. Values may refer to the environment and to the caller.", "optional"),
   identity: about(z.boolean(), "Hides the source from a caller without an id.", "optional"),
-  timeout: about(duration, "How long one call may take. Defaults to 60s.", "optional"),
+  timeout: about(duration, "How long one call may take. Defaults to 55s.", "optional"),
   refresh: about(duration, "How long live definitions are trusted before a new look. Defaults to 5m.", "optional"),
 });
 

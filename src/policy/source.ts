@@ -8,6 +8,8 @@ import { parseTemplate, referencesOf, type Template } from "./template.ts";
 
 const KINDS = ["mcp", "openapi", "graphql", "sql"] as const;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+/** The official MCP clients give up at 60 seconds, and the model should hear why a call failed. */
+export const DEFAULT_TIMEOUT = "55s";
 const LONGEST_TIMEOUT = parseDuration("1d");
 
 type Kind =
@@ -70,7 +72,7 @@ export function compileSource(name: string, document: SourceDocument, problems: 
     name,
     headers,
     needs: document.identity ? [["id"], ...needs] : needs,
-    timeout: Math.min(Math.max(1, parseDuration(document.timeout ?? "60s")), LONGEST_TIMEOUT),
+    timeout: Math.min(Math.max(1, parseDuration(document.timeout ?? DEFAULT_TIMEOUT)), LONGEST_TIMEOUT),
     refresh: parseDuration(document.refresh ?? "5m"),
   };
 }

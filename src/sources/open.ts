@@ -1,10 +1,7 @@
-import { formatDuration } from "../core/duration.ts";
+import { formatDuration, parseDuration } from "../core/duration.ts";
 import { messageOf } from "../core/text.ts";
-import type { Source } from "../policy/source.ts";
+import { DEFAULT_TIMEOUT, type Source } from "../policy/source.ts";
 import type { Connection, Opening } from "./connection.ts";
-
-/** A first start may have to download the server. */
-const SHORTEST_DISCOVERY = 60_000;
 
 /** Each kind's libraries load here, on first use. */
 export async function openSource(source: Source, opening: Opening, signal: AbortSignal): Promise<Connection> {
@@ -20,8 +17,9 @@ export async function openSource(source: Source, opening: Opening, signal: Abort
   }
 }
 
+/** A short `timeout` is meant for calls. A first start may have to download the server. */
 export function discoveryLimit(source: Source): number {
-  return Math.max(source.timeout, SHORTEST_DISCOVERY);
+  return Math.max(source.timeout, parseDuration(DEFAULT_TIMEOUT));
 }
 
 export class TimedOut extends Error {}

@@ -127,7 +127,7 @@ export class Session {
       if (found) this.#changed.add(name);
       const what = found ? "differs from the lock" : "is gone";
       if (!this.#absent.has(name))
-        this.#warn(`${quote(name)} ${what}, so it is absent. Review it with \`remit sync\`.`);
+        this.#warn(`${quote(name)} ${what}, so it is absent. Review it with \`remit sync\`, then restart.`);
     }
     const isSame = absent.size === this.#absent.size && [...absent].every((name) => this.#absent.has(name));
     this.#absent = absent;

@@ -148,3 +148,14 @@ test("an outcome is observed through the gate, and reported to the model", async
     _meta: { "dev.remit/decision": { outcome: "failed" } },
   });
 });
+
+test("on SIGTERM a running call is logged, the run is ended and the source's process goes", async () => {
+  const folder = await project({ sources, tools: toolsFrom("s", "write", "hang", "pid") });
+  const { send, child, kill } = raw(folder);
+  const pid = textOf((await send(toolCall(1, "pid"))).result);
+  child.stdin.write(`${JSON.stringify(toolCall(2, "hang"))}\n`);
+  await vi.waitFor(() => expect(callsOf(folder)).toContain("hang"), SLOW);
+  expect((await kill()).status).toBe(0);
+  expect(auditOf(folder).slice(-2)).toMatchObject([{ tool: "hang", outcome: "unverified" }, { type: "end" }]);
+  expect(existsSync(`/proc/${pid}`)).toBe(false);
+});

@@ -39,6 +39,10 @@ describe("a child server", () => {
     await vi.waitFor(() => expect(isRunning(first)).toBe(false), SLOW);
   });
 
+  test("that reports every step of a long job is not taken for flooding", async () => {
+    expect((await (await open({ mcp: unruly() })).call("chatter")).value).toBe("done");
+  });
+
   test("that cannot start says why", async () => {
     await expect(open({ mcp: { command: "./missing" } })).rejects.toThrow('"./missing" cannot be started (ENOENT)');
     const args = ["-e", "console.error('no config'); process.exit(1)"];

@@ -101,8 +101,9 @@ test.runIf(hasPostgres)("PostgreSQL keeps decimals and dates as stored, and a vi
   expect((await call("read_staff")).value).toEqual({ rows: [], more: false });
 });
 
-test("a SQLite file that is missing is not created", async () => {
+test("a SQLite file that is missing is not created, and a mistaken address is not repeated", async () => {
   await expect(open({ sql: "missing.db" })).rejects.toThrow(/there is no file .*missing.db/);
+  await expect(open({ sql: "host=db password=hunter2" })).rejects.toThrow(/^its address is neither[^=]*$/);
 });
 
 test("a column that returns withholds cannot be guessed through a filter", async () => {

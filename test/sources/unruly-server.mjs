@@ -20,6 +20,12 @@ const TOOLS = {
   write: (args) => text({ wrote: args }),
   announce: () => send({ method: "notifications/tools/list_changed" }) && text("announced"),
   complain: () => writeSync(2, `my token is ${process.env.TOKEN}\u001b[2J\n`) && text("done"),
+  chatter: () => {
+    for (let progress = 0; progress < 20_000; progress++) {
+      send({ method: "notifications/progress", params: { progressToken: 0, progress } });
+    }
+    return text("done");
+  },
   die: () => process.exit(3),
   hang: () => undefined,
   flood_bytes: () => pour("x".repeat(65_536)),

@@ -6,8 +6,12 @@ import { shorten } from "../../core/text.ts";
 import { REPLY_LIMIT, tooLarge } from "../connection.ts";
 import { parseExactly } from "../reply.ts";
 
-/** Lines in one second that answer no request. A server that writes more is flooding. */
-const CHATTER_PER_SECOND = 5000;
+/** Output that answers no request, per ten seconds. A server that writes more is flooding. */
+const CHATTER_LIMIT = 32 * 1024 * 1024;
+/** What a line costs beyond its length, so that empty ones count too. */
+const LINE_WEIGHT = 100;
+/** Progress and log lines past these rates are dropped. */
+const PROGRESS_PER_SECOND = 200;
 const LOG_LINES_PER_SECOND = 50;
 const GRACE = 500;
 
@@ -32,6 +36,7 @@ export class ChildTransport implements Transport {
   readonly stderr = null;
   readonly #launch: Launch;
   readonly #awaited = new Set<unknown>();
+  readonly #mayProgress = rateLimit(PROGRESS_PER_SECOND, 1000);
   #child: ChildProcessWithoutNullStreams | undefined;
   #closed: Promise<void> | undefined;
 
@@ -55,11 +60,13 @@ export class ChildTransport implements Transport {
       await Promise.race([once(child, "close"), sleep(GRACE, null, { ref: false })]);
       this.#fail(new Error(`its process ended with ${signal ?? `exit code ${code}`}`));
     });
-    const mayChatter = rateLimit(CHATTER_PER_SECOND);
-    const mayLog = rateLimit(LOG_LINES_PER_SECOND);
-    const flooded = () => this.#fail(new Error("it flooded its output"));
-    this.#readLines(child.stdout, (line) => this.#receive(line) || mayChatter() || flooded());
-    this.#readLines(child.stderr, (line) => (mayLog() ? log(line) : mayChatter() || flooded()));
+    const mayChatter = rateLimit(CHATTER_LIMIT, 10_000);
+    const mayLog = rateLimit(LOG_LINES_PER_SECOND, 1000);
+    const countChatter = (line: string) => {
+      if (!mayChatter(line.length + LINE_WEIGHT)) this.#fail(new Error("it flooded its output"));
+    };
+    this.#readLines(child.stdout, (line) => this.#receive(line) || countChatter(line));
+    this.#readLines(child.stderr, (line) => (mayLog(1) ? log(line) : countChatter(line)));
     await once(child, "spawn").catch((error) => {
       throw new Error(`the command ${JSON.stringify(shorten(command, 200))} cannot be started (${error.code})`);
     });
@@ -86,7 +93,10 @@ export class ChildTransport implements Transport {
       // Only a result: in a schema, a 64-bit bound must stay a number.
       const message = line.includes('"structuredContent"') ? parseExactly(line) : JSON.parse(line);
       const answers = !("method" in message) && this.#awaited.delete(message.id);
-      this.onmessage?.(message);
+      const isDropped =
+        message.method === "notifications/message" ||
+        (message.method === "notifications/progress" && !this.#mayProgress(1));
+      if (!isDropped) this.onmessage?.(message);
       return answers;
     } catch {
       return false;
@@ -135,12 +145,13 @@ export class ChildTransport implements Transport {
   }
 }
 
-function rateLimit(perSecond: number): () => boolean {
+function rateLimit(most: number, window: number): (amount: number) => boolean {
   let since = 0;
-  let count = 0;
-  return () => {
+  let used = 0;
+  return (amount) => {
     const now = performance.now();
-    if (now - since > 1000) [since, count] = [now, 0];
-    return ++count <= perSecond;
+    if (now - since > window) [since, used] = [now, 0];
+    used += amount;
+    return used <= most;
   };
 }

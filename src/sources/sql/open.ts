@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { quote } from "../../core/text.ts";
 import { suggest } from "../../policy/problem.ts";
 import type { SqlSettings } from "../../policy/source-shape.ts";
+import { isPostgres } from "../../store/open.ts";
 import { type Connection, defineEach, type Opening } from "../connection.ts";
 import { dataReply, errorReply } from "../reply.ts";
 import { Secrets } from "../secrets.ts";
@@ -12,8 +14,7 @@ import { buildSelect, defineRead, type Read } from "./read-tool.ts";
 const DEFAULT_LIMIT = 100;
 
 export async function openSql(settings: SqlSettings, opening: Opening): Promise<Connection> {
-  // No row or error repeats the password, so rows are not searched for it: a match would only garble them.
-  const database = await openDatabase(fill("url", settings.url, new Secrets()), opening);
+  const database = await openDatabase(settings.url, opening);
   const limit = settings.limit ?? DEFAULT_LIMIT;
   return {
     async discover(_signal, wanted) {
@@ -40,12 +41,15 @@ export async function openSql(settings: SqlSettings, opening: Opening): Promise<
   };
 }
 
-async function openDatabase(address: string, opening: Opening): Promise<Database> {
-  if (/^postgres(ql)?:\/\//.test(address))
-    return (await import("./postgres.ts")).openPostgres(address, opening.timeout);
-  const path = address.replace(/^(sqlite|file):(\/\/)?/, "");
-  if (path.includes("://")) throw new Error("its address is neither a SQLite file nor a postgres:// URL");
-  return (await import("./sqlite.ts")).openSqlite(resolve(opening.folder, path));
+async function openDatabase(setting: string, { folder, timeout }: Opening): Promise<Database> {
+  // No row or error repeats the password, so rows are not searched for it: a match would only garble them.
+  const address = fill("url", setting, new Secrets());
+  if (isPostgres(address)) return (await import("./postgres.ts")).openPostgres(address, timeout);
+  const path = resolve(folder, address.replace(/^(sqlite|file):(\/\/)?/, ""));
+  if (existsSync(path)) return (await import("./sqlite.ts")).openSqlite(path);
+  // Anything but a plain path may be another database's connection string, with its password.
+  const isPlain = /^[\w ./-]+$/.test(address);
+  throw new Error(isPlain ? `there is no file ${path}` : "its address is neither a SQLite file nor a postgres:// URL");
 }
 
 function listedPart(live: ReadonlyMap<string, Table>, name: string, listed: readonly string[] | undefined): Table {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Json } from "../../core/json.ts";
 import { messageOf } from "../../core/text.ts";
 import { sqliteDriver } from "../../store/sqlite/driver.ts";
@@ -18,7 +17,6 @@ const TYPES: [RegExp, ColumnType][] = [
 ];
 
 export function openSqlite(path: string): Database {
-  if (!existsSync(path)) throw new Error(`there is no file ${path}`);
   const database = new (sqliteDriver().DatabaseSync)(path, { readOnly: true });
   database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT}`);
 
