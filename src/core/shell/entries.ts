@@ -21,6 +21,8 @@ export interface Entry {
   readonly call: () => Call;
 }
 
+type EntriesFor = (program: string) => readonly Entry[];
+
 function entryOf(all: readonly string[], verdict?: Entry["verdict"]): Entry {
   const count = all.findIndex((word) => !/^\w+=/.test(word));
   const words = count < 0 ? [] : all.slice(count);
@@ -34,9 +36,9 @@ function entryOf(all: readonly string[], verdict?: Entry["verdict"]): Entry {
 
 /** A shell scope's entries. */
 export class Rules {
-  readonly #allow: ReadonlyMap<string, Entry[]>;
-  readonly #ask: ReadonlyMap<string, Entry[]>;
-  readonly #deny: ReadonlyMap<string, Entry[]>;
+  readonly #allow: EntriesFor;
+  readonly #ask: EntriesFor;
+  readonly #deny: EntriesFor;
 
   constructor(lists: Lists) {
     this.#allow = byProgram(lists.allow);
@@ -45,12 +47,12 @@ export class Rules {
   }
 
   names(program: string): boolean {
-    return this.#allow.has(program) || this.restrictions(program).length > 0;
+    return this.#allow(program).length > 0 || this.restrictions(program).length > 0;
   }
 
   /** The `ask` and `deny` entries for a program. */
   restrictions(program: string): Entry[] {
-    return [...(this.#deny.get(program) ?? []), ...(this.#ask.get(program) ?? [])];
+    return [...this.#deny(program), ...this.#ask(program)];
   }
 
   /** Those of them that a command matches. */
@@ -60,36 +62,40 @@ export class Rules {
 
   /** The `allow` entries that a command starts with. `lent` are what the entries of its wrapper go on to name. */
   allowing(call: Call, lent: readonly Entry[] = []): Entry[] {
-    return [...(this.#allow.get(call.name) ?? []), ...lent].filter((entry) => startsWith(call, entry.call()));
+    return [...this.#allow(call.name), ...lent].filter((entry) => startsWith(call, entry.call()));
   }
 
   /** Whether an entry such as `./` or `scripts/` covers a program that is named by its path. */
   allowsFolderOf(path: string): boolean {
     if (!path.includes("/") || /^[/~]|(^|\/)\.\.\//.test(path)) return false;
     const bare = (text: string) => text.replace(/^\.\//, "");
-    return (
-      this.#allow.get("")?.some(({ words: [folder] }) => folder !== undefined && bare(path).startsWith(bare(folder))) ??
-      false
-    );
+    return this.#allow("").some(({ words: [folder] }) => folder !== undefined && bare(path).startsWith(bare(folder)));
   }
 
   /** Whether an `allow` entry names a variable: for this command, or on its own for all. */
   namesVariable(name: string, value: string, words: readonly Field[] = []): boolean {
-    const general = this.#allow.get("")?.filter((entry) => entry.words.length === 0) ?? [];
+    const general = this.#allow("").filter((entry) => entry.words.length === 0);
     return [...general, ...(words.length > 0 ? this.allowing(new Call(words)) : [])].some(({ variables }) =>
       variables.some((variable) => variable === `${name}=` || variable === `${name}=${value}`),
     );
   }
 }
 
-function byProgram(texts: readonly string[] = [], verdict?: Entry["verdict"]): Map<string, Entry[]> {
-  const entries = new Map<string, Entry[]>();
-  for (const text of texts) {
-    const entry = entryOf(wordsOfEntry(text), verdict);
-    const name = programName(entry.words[0] ?? "");
-    entries.set(name, [...(entries.get(name) ?? []), entry]);
-  }
-  return entries;
+/** A list is long and a line names few programs, so an entry is read only when its program comes up. */
+function byProgram(texts: readonly string[] = [], verdict?: Entry["verdict"]): EntriesFor {
+  const lowered = texts.map((text) => text.toLowerCase().replace(/['"]/g, ""));
+  const read = new Map<string, readonly Entry[]>();
+  return (program) => {
+    const entries =
+      read.get(program) ??
+      texts
+        .filter((_, at) => lowered[at]?.includes(program))
+        .map((text) => entryOf(wordsOfEntry(text), verdict))
+        .filter(({ words }) => programName(words[0] ?? "") === program);
+    // Only names that the policy has are kept, so lines cannot make this grow.
+    if (entries.length > 0) read.set(program, entries);
+    return entries;
+  };
 }
 
 /** What an entry goes on to name behind its wrapper, as an entry of its own. */

@@ -49,6 +49,7 @@ function restrictHidden(call: Call, line: Line): void {
   if (call.listed && !launches && !opaque && !isWrapper) return;
   for (const [at, { text }] of call.words.entries()) {
     if (opaque && text.includes(" ")) line.grammar.text(text.replace(/^[\w-]+=/, ""), newShell(undefined), line);
+    line.steps.spend(1 / 4);
     if (at === 0 || line.rules.restrictions(programName(text)).length === 0) continue;
     line.steps.spend(call.words.length / 8);
     // One word alone, as in `docker rm`, is no sign that it will be run.
