@@ -37,6 +37,7 @@ export function bundleLoader(shelf: Shelf) {
     loaded.set(name, bundle);
     return bundle.module.exports;
   }
+  load.resolve = require.resolve;
 
   return {
     /** A quick command has a copy of the program without the other commands. A process loads only one copy. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { once } from "../../core/once.ts";
 
 type Sqlite = typeof import("node:sqlite");
@@ -18,7 +19,7 @@ function builtIn(): Sqlite | undefined {
 
 function standIn(): Sqlite {
   try {
-    return require("@photostructure/sqlite");
+    return prebuilt() ?? require("@photostructure/sqlite");
   } catch (cause) {
     throw new Error(
       "this Node has no SQLite, and the optional package @photostructure/sqlite did not load. " +
@@ -26,4 +27,17 @@ function standIn(): Sqlite {
       { cause },
     );
   }
+}
+
+/** The package's usual binary, loaded directly. Its own loader takes ten times as long, which a hook pays on each call. */
+function prebuilt(): Sqlite | undefined {
+  const name = `@photostructure/sqlite/prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.glibc.node`;
+  const file = require.resolve
+    .paths(name)
+    ?.map((folder) => `${folder}/${name}`)
+    .find(existsSync);
+  if (file === undefined || existsSync("/etc/alpine-release")) return undefined;
+  const addon = { exports: {} };
+  process.dlopen(addon, file);
+  return addon.exports as Sqlite;
 }
