@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { AuditReader } from "../audit/reader.ts";
 import { type AuditRecord, parseRecord } from "../audit/record.ts";
@@ -30,7 +30,11 @@ const NOTHING_GIVEN = "Give a request as JSON, as an argument or on standard inp
 export function define(command: Command): void {
   command
     .description("show each check that a request goes through, and what would have to change; spends nothing")
-    .argument("[request]", "a request as JSON, or a logged decision's execution id or record number (default: stdin)")
+    .argument(
+      "[request]",
+      "a request as JSON or a .json file, or a logged decision's execution id or record number; - is stdin",
+      "-",
+    )
     .addOption(callerOption("the caller, if the request names none"))
     .option("--audit <file>", "look for a logged decision in this file (default: the log in the state)")
     .option("--json", "print the trace as JSON")
@@ -41,7 +45,7 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(given: string | undefined, options: Options): Promise<void> {
+async function run(given: string, options: Options): Promise<void> {
   const loaded = loadPolicy(policyFile(options));
   const state = namedState(options) ?? defaultStatePath();
   const colour = await colours();
@@ -50,11 +54,9 @@ async function run(given: string | undefined, options: Options): Promise<void> {
     options.json
       ? printJson({ version: 1, ...explanation })
       : print(`${shown++ > 0 ? "\n" : ""}${formatExplanation(explanation, colour)}`);
-  if (given !== undefined && !/^\s*(\{|-$)/.test(given)) {
-    return show(explainRecord(loaded, await logged(given, options.audit, state)));
-  }
+  const lines = requestLines(given);
+  if (lines === undefined) return show(explainRecord(loaded, await logged(given, options.audit, state)));
 
-  const lines = given === undefined || given === "-" ? inputLines() : [given];
   // Explaining must not leave a database behind.
   const exists = state === "memory" || isPostgres(state) || existsSync(state);
   if (!exists && loaded.policy.needsState) warn("There is no state yet, so budgets and runs are taken to be empty.");
@@ -79,12 +81,19 @@ async function logged(name: string, file: string | undefined, state: string): Pr
   }
 }
 
+/** Undefined if `given` is no request, and so names a logged decision. */
+function requestLines(given: string): Line[] | undefined {
+  if (given.trimStart().startsWith("{")) return [given];
+  if (/\.(ndjson|jsonl?)$/.test(given)) return linesIn([readFileSync(given)]);
+  if (given === "-" && isTerminal(0)) throw new UserError(NOTHING_GIVEN);
+  return given === "-" ? linesIn(blockingInput()) : undefined;
+}
+
 /** One request to a line, or a single one that is laid out over many. */
-function inputLines(): Line[] {
-  if (isTerminal(0)) throw new UserError(NOTHING_GIVEN);
+function linesIn(chunks: Iterable<Buffer>): Line[] {
   const splitter = new LineSplitter(MAX_LINE_BYTES);
   const lines: Line[] = [];
-  for (const chunk of blockingInput()) lines.push(...splitter.push(chunk));
+  for (const chunk of chunks) for (const line of splitter.push(chunk)) lines.push(line);
   lines.push(...splitter.end());
   if (lines.length === 0) throw new UserError(NOTHING_GIVEN);
   const whole = lines.every((line) => typeof line === "string") ? lines.join("\n") : undefined;

@@ -228,17 +228,20 @@ const edit = fc
   .chain((names) => record(Object.fromEntries(names.map((name) => [name, GENES[name]]))));
 
 test("whenever a verdict loosens, diff says so", async () => {
-  const tally = { passed: 0, flagged: 0 };
+  const tally = { passed: 0, flagged: 0, seen: 0 };
   await fc.assert(
     fc.asyncProperty(record(GENES), edit, fc.nat(2700), async (genes, change, from) => {
       const [before, after] = [policyOf(genes), policyOf({ ...genes, ...change })];
       const { wider } = await diffPolicies(before, after, { examples: 0 });
       tally[wider ? "flagged" : "passed"]++;
       if (!wider) expect(await loosened(before, after, from, 300)).toBeUndefined();
+      // The search must be able to find a loosening, or its silence above would mean nothing.
+      else if (tally.seen < 20 && (await loosened(before, after, from, 300))) tally.seen++;
     }),
     { seed: 8, numRuns: 600 * SCALE, endOnFailure: true },
   );
   expect(Math.min(tally.passed, tally.flagged)).toBeGreaterThan(150);
+  expect(tally.seen).toBe(20);
 }, 600_000);
 
 const fewer = (list) => (list?.length > 1 ? list.slice(1) : undefined);

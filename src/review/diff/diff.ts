@@ -46,6 +46,7 @@ const REFUSING = [
   "scope",
   "rules",
   "budgets",
+  "cost",
   "approval",
   "approvers",
 ];
