@@ -3,7 +3,7 @@ import { type Json, setMember } from "../core/json.ts";
 import { once } from "../core/once.ts";
 import { quote } from "../core/text.ts";
 import { isPlainlySound } from "../wire/json.ts";
-import { numberProblem } from "../wire/json-scan.ts";
+import { numberProblem, scanJson } from "../wire/json-scan.ts";
 import type { Problem } from "./problem.ts";
 
 export const loadJsonc = once(() => require("jsonc-parser") as typeof import("jsonc-parser"));
@@ -44,7 +44,7 @@ function parsePlain(text: string): Json | undefined {
   if (/__proto__|\\u00[567]/.test(text)) return undefined;
   try {
     const value = JSON.parse(text);
-    return isPlainlySound(text, value) ? value : undefined;
+    return isPlainlySound(text, value) || scanJson(text) === undefined ? value : undefined;
   } catch {
     return undefined;
   }

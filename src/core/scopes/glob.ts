@@ -61,7 +61,15 @@ function nameTest(pattern: string): Step {
     const stars = literal.split("*").length - 1;
     return stars > 2 ? re2().RE2JS.compile(source.replace(LOOKAHEAD, "")) : new RegExp(source, "s");
   });
-  return (name) => matcher().test(`x${name}`);
+  const needs = textsNeeded(pattern);
+  return (name) => needs.every((choices) => choices.some((text) => name.includes(text))) && matcher().test(`x${name}`);
+}
+
+/** A name that matches holds one text from each list. Most names do not, which saves building the matcher at all. */
+function textsNeeded(pattern: string): string[][] {
+  if (/[[\\]|\.\.|\{[^}]*[{*?]/.test(pattern)) return [];
+  const parts = pattern.match(/\{[^}]*\}|[^*?{}]+/g) ?? [];
+  return parts.map((part) => (part.startsWith("{") ? part.slice(1, -1).split(",") : [part]));
 }
 
 /** What picomatch puts after a dot to keep `.` and `..` out. A tidy path has neither. */
