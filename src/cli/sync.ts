@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
@@ -99,6 +100,7 @@ function previousLock(path: string): Lock | undefined {
 
 async function discoverAll(sources: ReadonlyMap<string, Source>, folder: string, caller: Caller | undefined) {
   const interrupt = new AbortController();
+  setMaxListeners(0, interrupt.signal);
   const stop = () => interrupt.abort();
   process.once("SIGINT", stop).once("SIGTERM", stop);
   const waiting = new Set([...sources.keys()].map(visible));

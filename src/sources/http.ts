@@ -1,11 +1,11 @@
-import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { shorten } from "../core/text.ts";
+import { readTextFile } from "../policy/text-file.ts";
 import { type HeaderValues, NotSent, REPLY_LIMIT, type Reply, tooLarge } from "./connection.ts";
 import { dataReply, errorReply, parseIfJson, textReply } from "./reply.ts";
 
-export const DOCUMENT_LIMIT = 128 * 1024 * 1024;
+export const DOCUMENT_LIMIT = 64 * 1024 * 1024;
 const MOST_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -92,13 +92,7 @@ export class HttpStatus extends Error {
 
 /** The text of an API's description. A redirect to another host is followed without the headers. */
 export async function readDocument(url: URL, headers: HeaderValues, signal: AbortSignal, hops = 0): Promise<string> {
-  if (url.protocol === "file:") {
-    const path = fileURLToPath(url);
-    if ((await stat(path)).size > DOCUMENT_LIMIT) throw new Error(`${path} is larger than 128 MiB`);
-    const text = new TextDecoder().decode(await readFile(path));
-    if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`);
-    return text;
-  }
+  if (url.protocol === "file:") return readTextFile(fileURLToPath(url), "description");
   const response = await send({ url, method: "GET", headers, signal });
   if (response.ok) return limited(response, DOCUMENT_LIMIT).text();
   await response.body?.cancel();

@@ -1,5 +1,6 @@
 import { formatDuration, parseDuration } from "../core/duration.ts";
 import { messageOf } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
 import { DEFAULT_TIMEOUT, type Source } from "../policy/source.ts";
 import type { Connection, Opening } from "./connection.ts";
 
@@ -52,6 +53,7 @@ export function withinLimit<T>(
 /** Why a source failed, as a clause. `fetch` keeps the telling part in the cause. */
 export function describeFailure(error: unknown): string {
   let deepest = error;
-  while (deepest instanceof Error && deepest.cause instanceof Error) deepest = deepest.cause;
+  while (deepest instanceof Error && !(deepest instanceof UserError) && deepest.cause instanceof Error)
+    deepest = deepest.cause;
   return (messageOf(deepest) || String((deepest as { code?: unknown }).code)).replace(/\.$/, "");
 }

@@ -1,8 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
-import { shorten } from "../../core/text.ts";
+import { quote } from "../../core/text.ts";
 import { REPLY_LIMIT, tooLarge } from "../connection.ts";
 import { parseExactly } from "../reply.ts";
 
@@ -50,6 +51,7 @@ export class ChildTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args, cwd, log } = this.#launch;
+    if (!existsSync(cwd)) throw new Error(`there is no folder ${cwd}`);
     // Without PATH not even `#!/usr/bin/env node` works.
     const env = { PATH: process.env.PATH, ...this.#launch.env };
     const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32" });
@@ -68,7 +70,8 @@ export class ChildTransport implements Transport {
     this.#readLines(child.stdout, (line) => this.#receive(line) || countChatter(line));
     this.#readLines(child.stderr, (line) => (mayLog(1) ? log(line) : countChatter(line)));
     await once(child, "spawn").catch((error) => {
-      throw new Error(`the command ${JSON.stringify(shorten(command, 200))} cannot be started (${error.code})`);
+      const help = command.includes(" ") ? '. Its arguments belong in "args"' : "";
+      throw new Error(`the command ${quote(command)} cannot be started (${error.code})${help}`);
     });
   }
 

@@ -132,7 +132,9 @@ function explain(error: unknown, transport: ChildTransport | RemoteTransport): u
     return new (status >= 400 && status < 500 ? NotSent : Error)(`it answered HTTP ${status}`);
   }
   if (error instanceof SdkError)
-    return error.cause ? explain(error.cause, transport) : new Error(`MCP failed with ${error.code}`);
+    return error.cause
+      ? explain(error.cause, transport)
+      : new Error(`MCP failed: ${error.code.toLowerCase().replaceAll("_", " ")}`);
   return error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name) ? new Error("its answer is not MCP") : error;
 }
 
