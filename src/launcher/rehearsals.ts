@@ -41,12 +41,17 @@ const calls = [
 
 export function rehearsals(folder: string): { args: string[]; lines: unknown[] }[] {
   const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: `${folder}/coding`, tool_use_id: "t" };
-  const shell = { ...event, tool_name: "Bash", tool_input: { command: "git status && cat README.md | head -5" } };
+  const shell = (command: string) => ({ ...event, tool_name: "Bash", tool_input: { command } });
+  const events = [
+    shell('cd fixtures && git status && ls *.md | wc -l; grep -rn "x" . 2>&1 | head -5; npm test || curl x > "$PWD/y"'),
+    { ...event, tool_name: "Read", tool_input: { file_path: "README.md" } },
+    { ...shell("ls"), hook_event_name: "PostToolUse", tool_response: {} },
+  ];
   const coding = ["--policy", "coding/policy.json"];
   return [
     { args: ["decide"], lines: calls },
     { args: ["init", "--preset", "coding", ...coding], lines: [] },
-    { args: ["hook", "claude", ...coding], lines: [shell] },
+    ...events.map((line) => ({ args: ["hook", "claude", ...coding], lines: [line] })),
     { args: ["tools", "--caller", JSON.stringify(caller)], lines: [] },
   ];
 }
