@@ -63,5 +63,8 @@ export function parseRecord(line: string): AuditRecord | undefined {
 
 /** Whether a last line without an ending is what a writer leaves when it is killed. No reply was sent for it. */
 export function isTorn(line: string): boolean {
-  return RECORD_START.startsWith(line.slice(0, RECORD_START.length)) && !parseRecord(line);
+  if (!RECORD_START.startsWith(line.slice(0, RECORD_START.length)) || parseRecord(line)) return false;
+  // Whole records whose newlines were lost are damage, and must not be cut off.
+  const [first = "", hash] = /^.*?,"prev":"[0-9a-f]*","hash":"([0-9a-f]{64})"}/s.exec(line) ?? [];
+  return hashOfLine(first) !== hash;
 }

@@ -50,6 +50,15 @@ it.each(["notes", "notes\n", '{"a":1}\n{'])("refuses a file that holds %j, and l
   expect(readFileSync(path, "utf8")).toBe(content);
 });
 
+it("does not take whole records that lost their newlines for a torn line", async () => {
+  const path = join(scratchFolder(), "audit.log");
+  appendOnce(path);
+  appendOnce(path);
+  writeFileSync(path, readFileSync(path, "utf8").replaceAll("\n", "\r"));
+  expect(await verified(path)).toMatchObject({ torn: false, fault: { line: 1 } });
+  expect(() => openAuditFile(path)).toThrow("not an audit record");
+});
+
 it("takes over the lock of a process that died", async () => {
   const path = join(scratchFolder(), "audit.log");
   mkdirSync(`${path}.lock`);
