@@ -23,6 +23,18 @@ describe.each(SQL_KINDS)("eight processes on %s", (kind) => {
     expectLogged(replies, gates.records());
   });
 
+  it("find what a killed one left of a large batch", async () => {
+    const gates = gatesOn(await fresh[kind]());
+    const killed = gates.start();
+    const requests = [restart(), ...times(60, (index) => read(`r${index}`))];
+    killed.child.stdin.write(ndjson(requests));
+    const { approval } = JSON.parse(await killed.nextLine());
+    await killed.kill("SIGKILL");
+    gates.approve(approval.id);
+    const replies = gates.decide([restart(), { op: "result", id: "r59", ok: true, caller: { id: "ann" } }]);
+    expect(replies.map(({ code }) => code)).toEqual(["approved", undefined]);
+  });
+
   it("share one pending action, and run its approval exactly once", async () => {
     const gates = gatesOn(await fresh[kind]());
     const eight = times(8, () => gates.start());
