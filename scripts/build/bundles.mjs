@@ -44,12 +44,19 @@ function buildAdapters(format, extension) {
   });
 }
 
+/** esbuild escapes strings but not regexes, and one wide character doubles the text that Node must decode at start. */
+function escapeWideCharacters(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/(?<!\\)[\u0080-\ud7ff\ue000-\uffff]/g, escaped));
+}
+
 /** Writes every bundle, and gives the paths of all files that went into them. */
 export async function buildBundles() {
   const libraries = librarySplitter();
   const plugins = [rawText, lazyChildProcess, libraries.plugin];
+  const quickCommands = readJson("src/launcher/quick-commands.json");
   const ours = await Promise.all([
-    ...readJson("src/launcher/quick-commands.json").map((command) =>
+    ...quickCommands.map((command) =>
       build({
         ...COMMON,
         entryPoints: { [`cli-${command}`]: "src/cli/main.ts" },
@@ -65,6 +72,7 @@ export async function buildBundles() {
     buildAdapters("cjs", ".cjs"),
     buildAdapters("esm", ".js"),
   ]);
+  for (const command of quickCommands) escapeWideCharacters(`dist/cli-${command}.cjs`);
   const theirs = await Promise.all(
     libraries
       .entries()

@@ -154,7 +154,7 @@ function textProblem(path: string, cwd: string | undefined): string | undefined 
   if (start.length + path.length > LONGEST_PATH) return `is longer than ${LONGEST_PATH} characters`;
   const text = `${start}/${path}`;
   if (OVERLONG_NAME.test(text)) return "has a name longer than 255 characters";
-  if (/[\0\p{Cs}]/u.test(text)) return "has a NUL or a broken character";
+  if (/[\0\uD800-\uDFFF]/u.test(text)) return "has a NUL or a broken character";
   if (path.startsWith("~")) return 'starts with "~", which only some tools expand; give the full path';
   if (URL_LIKE.test(path)) return "is a URL; give a plain path";
   if (isAbsolute(path)) return undefined;

@@ -27,7 +27,7 @@ type Node = CommandNode | Pipeline | AndOr | CompoundList;
 type Worlds = readonly World[];
 
 /** Control characters, which terminals and parsers treat differently, and the marks of `field.ts`. */
-const UNREADABLE = /(?![\t\n])[\p{Cc}\p{Cs}\uFDD0-\uFDEF]/u;
+const UNREADABLE = /[^\t\n -~\u00A0-\uD7FF\uE000-\uFDCF\uFDF0-\u{10FFFF}]/u;
 
 /** Follows every way through a line, and judges each command in each state that it could run in. */
 export const grammar: Grammar = {
