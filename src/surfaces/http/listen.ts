@@ -1,0 +1,62 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import type { Hono } from "hono";
+import { messageOf, visible } from "../../core/text.ts";
+import { UserError } from "../../core/user-error.ts";
+import { type Site, siteCheck } from "./origin.ts";
+
+/** `context.env.incoming` is Node's own request. */
+export type NodeEnv = { Bindings: HttpBindings };
+
+export interface Address extends Site {
+  /** 0 takes any free port. */
+  readonly port: number;
+}
+
+export interface Listening {
+  readonly url: string;
+  /** Takes no more connections, and waits for the requests under way. What is left after `grace` ms is cut off. */
+  drain(grace?: number): Promise<void>;
+}
+
+const TIMEOUTS = {
+  headersTimeout: 10_000,
+  requestTimeout: 30_000,
+  connectionsCheckingInterval: 2000,
+  // Longer than the minute for which load balancers commonly reuse a connection.
+  keepAliveTimeout: 65_000,
+};
+const MAX_CONNECTIONS = 10_000;
+
+/** Serves an app. Requests with a foreign `Host` or `Origin` never reach it. */
+export async function listen(app: Pick<Hono<NodeEnv>, "fetch">, address: Address): Promise<Listening> {
+  const refusalFor = siteCheck(address);
+  const handle = getRequestListener(app.fetch);
+  const server = createServer(TIMEOUTS, (request, response) => {
+    if (!server.listening) response.setHeader("connection", "close");
+    const refusal = refusalFor(request.headers);
+    if (refusal === undefined) void handle(request, response);
+    else response.writeHead(refusal.status, { "content-type": "application/json" }).end(refusal.body);
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+  try {
+    await once(server.listen(address.port, address.host), "listening");
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const cause = isTaken ? "the port is in use. Choose another with --port." : messageOf(error);
+    throw new UserError(visible(`Cannot listen on ${address.host}:${address.port}: ${cause}`));
+  }
+  const bound = server.address() as AddressInfo;
+  return {
+    url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    async drain(grace = 20_000) {
+      const sweeper = setInterval(() => server.closeIdleConnections(), 100);
+      const deadline = setTimeout(() => server.closeAllConnections(), grace);
+      await once(server.close(), "close");
+      clearInterval(sweeper);
+      clearTimeout(deadline);
+    },
+  };
+}

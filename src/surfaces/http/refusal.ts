@@ -1,0 +1,32 @@
+import type { Context } from "hono";
+import { messageOf, visible } from "../../core/text.ts";
+
+/** A request that gets an HTTP error instead of an answer. Throw it from a route. */
+export class HttpRefusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly headers: Readonly<Record<string, string>> = {},
+  ) {
+    super(message);
+  }
+
+  get body(): string {
+    return `${JSON.stringify({ error: this.code, message: this.message })}\n`;
+  }
+
+  response(): Response {
+    const headers = { "content-type": "application/json", ...this.headers };
+    return new Response(this.body, { status: this.status, headers });
+  }
+}
+
+/** For `app.onError`. The cause of an unexpected error goes to the operator only. */
+export function errorResponder(warn: (line: string) => void): (error: Error, context: Context) => Response {
+  return (error, { req }) => {
+    if (error instanceof HttpRefusal) return error.response();
+    warn(visible(`${req.method} ${req.path} failed: ${messageOf(error)}`));
+    return new HttpRefusal(500, "internal_error", "The request failed. The server's log says why.").response();
+  };
+}
