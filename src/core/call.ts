@@ -76,13 +76,15 @@ function deny(attempt: Attempt, refusal: Refusal, details?: EventDetails): Denie
   return refuse(step, request, given, step.events && { ...subjectOf(attempt), ...details });
 }
 
-function ask(attempt: Attempt, { concerns }: Judgement, settlement: Settlement & { state: "waiting" }): NeedsApproval {
+function ask(attempt: Attempt, judgement: Judgement, settlement: Settlement & { state: "waiting" }): NeedsApproval {
   const { step, request } = attempt;
+  const { tool, context, concerns } = judgement;
   const { reason, approval } = settlement;
   const rule = concerns.find((concern) => concern.rule !== undefined)?.rule;
   step.events?.push(
     eventFor(step, "decision", request, {
-      ...subjectOf(attempt),
+      tool: tool.name,
+      target: targetOf(tool, context.args),
       decision: "needs_approval",
       code: "approval_required",
       why: concerns.map(({ why }) => why).join(" "),
@@ -105,7 +107,8 @@ function allow(attempt: Attempt, judgement: Judgement, settlement: Settlement): 
   const code = approval ? "approved" : "allowed";
   step.events?.push(
     eventFor(step, "decision", request, {
-      ...subjectOf(attempt),
+      tool: tool.name,
+      target: targetOf(tool, context.args),
       decision: "allow",
       code,
       approval: approval?.id,

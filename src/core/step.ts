@@ -60,6 +60,6 @@ export function eventFor(step: Step, type: AuditEvent["type"], from: Envelope, d
 export function refuse(step: Step, request: Request, refusal: Refusal, details?: EventDetails): Denied {
   const { code, why, rule } = refusal;
   const type = request.op === "result" || request.op === "turn" || request.op === "end" ? request.op : "decision";
-  step.events?.push(eventFor(step, type, request, { ...details, decision: "deny", code, why, rule }));
+  step.events?.push(eventFor(step, type, request, { decision: "deny", code, why, rule, ...details }));
   return denied(request, refusal);
 }
