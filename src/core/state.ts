@@ -1,3 +1,4 @@
+import { DAY } from "./duration.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { RequestId } from "./request.ts";
 import type { Standing } from "./verdict.ts";
@@ -8,6 +9,7 @@ import type { Standing } from "./verdict.ts";
  */
 export const EVICTABLE = { pending: 1000, origin: 50_000, failure: 4096, check: 1000, tally: 1000 } as const;
 export const CALLS_PER_CALLER = 4096;
+export const CALL_LIFETIME = 30 * DAY;
 
 export type EntryKind = keyof typeof EVICTABLE | "answered" | "run" | "runs" | "closed" | "counter";
 

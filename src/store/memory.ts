@@ -1,9 +1,9 @@
 import { type AuditSink, auditFiles } from "../audit/sink.ts";
 import { randomHex } from "../core/crypto.ts";
-import { DAY } from "../core/duration.ts";
 import type { AuditEvent } from "../core/event.ts";
 import type { Json } from "../core/json.ts";
 import {
+  CALL_LIFETIME,
   CALLS_PER_CALLER,
   type CallQuery,
   type CallRecord,
@@ -15,7 +15,6 @@ import { advanceClock, type ClockMark } from "./clock.ts";
 import { MemoryTable, type Row } from "./memory-table.ts";
 import type { Store, StoreOptions, Transaction } from "./store.ts";
 
-const CALL_LIFETIME = 30 * DAY;
 /** All owners together may hold this many times what one may. */
 const OWNERS_AT_CAP = 4;
 

@@ -1,9 +1,6 @@
-import { DAY } from "../../core/duration.ts";
-import type { CallQuery, CallRecord, Effect, EntryKind } from "../../core/state.ts";
+import { CALL_LIFETIME, type CallQuery, type CallRecord, type Effect, type EntryKind } from "../../core/state.ts";
 import { nameOf, nameOfId } from "./names.ts";
 import type { CallChanges, RunAddress, StoredRows } from "./rows.ts";
-
-const CALL_LIFETIME = 30 * DAY;
 
 type CallEffect = Exclude<Effect, { kind: EntryKind }>;
 
