@@ -35,7 +35,7 @@ interface Chain {
 export async function verifyLog(source: LogSource, noted: readonly NotedHead[] = []): Promise<Verification> {
   // Gates may be writing. So a chain must reach the head that it had before the reading, and not pass the one after.
   const before = (await source.heads()) ?? [];
-  const walk = new Walk([...noted, ...before.filter((head) => head !== undefined)]);
+  const walk = new Walk(before, noted);
   for await (const lines of source.oldestFirst({})) for (const line of lines) walk.step(line);
   const after = await source.heads();
 
@@ -43,7 +43,9 @@ export async function verifyLog(source: LogSource, noted: readonly NotedHead[] =
   const early = [walk.broken, ...chains.map(startFault)].filter((found) => found !== undefined);
   const late = [
     ...before.map((head, index) => (head ? walk.storedHeadFault(head) : lostChain(index + 1))),
-    ...chains.map(({ last }) => after && surplusFault(last, after[last.chain - 1])),
+    ...[...chains.map(({ last }) => last), ...walk.newer.values()].map(
+      (last) => after && surplusFault(last, after[last.chain - 1]),
+    ),
     ...noted.map((head) => walk.notedHeadFault(head)),
   ];
   return {
@@ -62,6 +64,8 @@ interface PlacedFault {
 
 class Walk {
   readonly chains = new Map<number, Chain>();
+  /** The last record of each chain that came after the reading began. Those may be seen with gaps, so are not linked. */
+  readonly newer = new Map<number, Head>();
   records = 0;
   torn = false;
   /** The walk goes on past it, since only a later `prune` record can say whether a chain starts where it should. */
@@ -69,8 +73,11 @@ class Walk {
   readonly #unseen: Set<string>;
   #latest = emptyHead(1);
 
-  constructor(expected: readonly NotedHead[]) {
-    this.#unseen = new Set(expected.map(({ hash }) => hash));
+  constructor(
+    private readonly stored: readonly (Head | undefined)[],
+    noted: readonly NotedHead[],
+  ) {
+    this.#unseen = new Set([...stored, ...noted].flatMap((head) => head?.hash ?? []));
   }
 
   step(line: LogLine): void {
@@ -83,6 +90,10 @@ class Walk {
     const intact = hashOfLine(line.text) === record.hash;
     if (intact && record.v > RECORD_VERSION)
       throw new UserError("A newer version of Remit wrote this log. Upgrade Remit.");
+    if (intact && record.seq > (this.stored[record.chain - 1]?.seq ?? Infinity)) {
+      this.newer.set(record.chain, record);
+      return;
+    }
     const chain = this.chains.get(record.chain);
     if (!intact) this.#note(line, record, "it was changed: its hash does not match its text");
     else if (chain) this.#checkLink(line, record, chain.last);

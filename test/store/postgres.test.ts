@@ -116,6 +116,21 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
     expect((await verified(state)).fault.problem).toBe("chain 2 is missing from the store");
   });
 
+  it("passes a log that grows while it is read, although the reader misses a late commit", async () => {
+    const state = await fresh.postgres();
+    const [store, source] = [await open(state), await openLog({ state })];
+    onTestFinished(() => source.close());
+    await store.transact(countAndLog);
+    const growing = {
+      heads: () => source.heads(),
+      async *oldestFirst() {
+        for (const _ of [2, 3]) await store.transact(countAndLog);
+        for await (const lines of source.oldestFirst({})) yield lines.toSpliced(1, 1);
+      },
+    };
+    expect(await verifyLog(growing)).toMatchObject({ records: 1, fault: undefined });
+  });
+
   it("reuses one chain for processes that come one after another", async () => {
     const gates = gatesOn(await fresh.postgres());
     for (const _ of [1, 2, 3]) gates.decide([read()]);
