@@ -3,3 +3,9 @@ declare module "*?raw" {
   const text: string;
   export default text;
 }
+
+/** `import script from "./page.ts?browser"` gives that module bundled for a browser. Only the build can do this. */
+declare module "*?browser" {
+  const script: string;
+  export default script;
+}

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { build } from "esbuild";
 
 /** `import text from "./file?raw"`, as Vite has it for the tests. */
 export const rawText = {
@@ -12,6 +13,23 @@ export const rawText = {
     bundler.onLoad({ filter: /./ }, ({ path, suffix }) =>
       suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
     );
+  },
+};
+
+/** `import script from "./page.ts?browser"` gives that module and all that it imports, as the text of one script. */
+export const browserScript = {
+  name: "browser-script",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\?browser$/ }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path.slice(0, -"?browser".length)),
+      suffix: "?browser",
+    }));
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path, suffix }) => {
+      if (suffix !== "?browser") return undefined;
+      // Not minified: whoever trusts a page with a key should be able to read it.
+      const { outputFiles } = await build({ entryPoints: [path], bundle: true, format: "esm", write: false });
+      return { contents: outputFiles[0].contents, loader: "text" };
+    });
   },
 };
 

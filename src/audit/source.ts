@@ -15,9 +15,10 @@ export interface LogLine {
 /** Lets a source skip lines that cannot match. It may give more. */
 export interface Search {
   readonly containing?: readonly string[] | undefined;
+  readonly containingAny?: readonly string[] | undefined;
   /** An ISO time. */
   readonly since?: string | undefined;
-  /** The first position to give. */
+  /** The lowest position to give. */
   readonly from?: number | undefined;
 }
 

@@ -24,6 +24,7 @@ const COMMANDS: Record<string, CommandFile> = {
   sync: () => import("./sync.ts"),
   mcp: () => import("./mcp.ts"),
   hook: () => import("./hook.ts"),
+  inbox: () => import("./inbox.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),
   completion: () => import("./completion.ts"),

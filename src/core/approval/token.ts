@@ -37,13 +37,15 @@ function encodeToken({ id, verdict, note, key, signature }: SignedAnswer): strin
 export function verifyToken(token: string, id: string, digest: string): SignedAnswer | undefined {
   const answer = decodeToken(token);
   if (answer?.id !== id) return undefined;
+  return isSignedBy(answer.key, answerText(digest, answer), answer.signature) ? answer : undefined;
+}
+
+/** `key` must match `PUBLIC_KEY`. `signature` is in base64url. */
+export function isSignedBy(key: string, text: string, signature: string): boolean {
   const { createPublicKey, verify } = nodeCrypto();
-  const key = createPublicKey({
-    format: "jwk",
-    key: { kty: "OKP", crv: "Ed25519", x: answer.key.slice(KEY_PREFIX.length) },
-  });
-  const isTrue = verify(null, Buffer.from(answerText(digest, answer)), key, Buffer.from(answer.signature, "base64url"));
-  return isTrue ? answer : undefined;
+  const jwk = { kty: "OKP", crv: "Ed25519", x: key.slice(KEY_PREFIX.length) };
+  const publicKey = createPublicKey({ format: "jwk", key: jwk });
+  return verify(null, Buffer.from(text), publicKey, Buffer.from(signature, "base64url"));
 }
 
 function decodeToken(token: string): SignedAnswer | undefined {

@@ -20,7 +20,8 @@ export class SqlSource implements LogSource {
   }
 
   newestFirst(search: Search, before = Number.MAX_SAFE_INTEGER): Batches {
-    return this.#pages(this.#conditions(search), "DESC", before);
+    const isLateEnough = `${this.database.dialect.logOrder} >= ${search.from ?? 0}`;
+    return this.#pages([isLateEnough, ...this.#conditions(search)], "DESC", before);
   }
 
   /** Writers commit out of order, so one position cannot say what has been seen. Each chain's head can. */
@@ -73,9 +74,11 @@ export class SqlSource implements LogSource {
     });
   }
 
-  #conditions({ containing = [], since }: Search): string[] {
+  #conditions({ containing = [], containingAny, since }: Search): string[] {
     const { find, literal } = this.database.dialect;
-    const conditions = containing.map((text) => `${find}(record, ${literal(text)}) > 0`);
+    const contains = (text: string) => `${find}(record, ${literal(text)}) > 0`;
+    const conditions = containing.map(contains);
+    if (containingAny) conditions.push(`(${containingAny.map(contains).join(" OR ")})`);
     if (since) conditions.push(`substr(record, ${RECORD_START.length + 1}, ${since.length}) >= ${literal(since)}`);
     return conditions;
   }
