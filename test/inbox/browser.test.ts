@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { digestOf } from "../../src/core/approval/token.ts";
 import { sql } from "../store/states.ts";
@@ -18,7 +18,7 @@ const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networki
 /** A name for this machine's loopback that the browser does not count as secure. */
 const PLAIN_HOST = "inbox.test";
 
-let browser;
+let browser: Browser;
 
 async function newPage(options = {}) {
   const context = await browser.newContext({ viewport: { width: 1240, height: 900 }, locale: "en-GB", ...options });
@@ -144,12 +144,12 @@ describe.skipIf(!executablePath)("in Chromium", { timeout: 180_000 }, () => {
     const hostile = '<img src=x onerror="alert(1)">\u202egpj.exe\u200b\u001b[2K\nnext';
     const caller = { id: hostile, tenant: hostile };
     const args = { [hostile]: hostile, nested: { list: [hostile, 1, null] }, long: `${"x".repeat(60_000)}\u202eEND` };
-    const { approval } = await desk.send({ tool: "send_message", arguments: args, caller, run: hostile });
     const name = "-o'x $(touch made) <b>";
     const page = await enrol(desk, name, { viewport: { width: 900, height: 900 } });
     expect(await page.locator("#approver").textContent()).toBe(name);
     expect(existsSync(join(desk.cwd, "made"))).toBe(false);
 
+    const { approval } = await desk.send({ tool: "send_message", arguments: args, caller, run: hostile });
     await openRow(page, "send_message");
     await sees(page, "The policy does not let you answer this one.");
     await page.locator(".steps li").waitFor();

@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { publicKeyOf } from "../../src/core/approval/token.ts";
 import { signInText } from "../../src/surfaces/inbox/protocol.ts";
 import { fresh } from "../store/states.ts";
-import { scratchFolder, startRemit } from "../support/cli.ts";
+import { remit, scratchFolder, startRemit } from "../support/cli.ts";
 
 const POLICY = {
   version: 1,
@@ -45,13 +45,12 @@ export const restart = (service, caller = ACME, run = "r1") => ({
   run,
 });
 
-/** A real inbox and a real gate, in two processes that share a state. Both end with the test. */
+/** A real inbox, which ends with the test, and real gates on the same state. */
 export async function openDesk(kind = "sqlite", options = []) {
   const cwd = scratchFolder({ "policy.json": POLICY });
   const state = await fresh[kind]();
   const inbox = startRemit(["inbox", "--port", "0", "--state", state, ...options], { cwd });
-  const gate = startRemit(["decide", "--state", state], { cwd });
-  onTestFinished(() => Promise.all([inbox.kill(), gate.close()]));
+  onTestFinished(() => inbox.kill());
   const [url] = /http:\S+/.exec(await inbox.nextLine());
 
   function setKeys(name, keys) {
@@ -60,15 +59,18 @@ export async function openDesk(kind = "sqlite", options = []) {
     writeFileSync(join(cwd, "policy.json"), JSON.stringify(policy));
   }
 
-  /** Sends many lines at once, and gives the replies. */
+  /** Each batch meets a new gate, which has the keys that are enrolled by then. */
   async function sendAll(requests) {
-    gate.child.stdin.write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
-    const replies = [];
-    for (const _ of requests) replies.push(JSON.parse(await gate.nextLine()));
-    return replies;
+    const input = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
+    const { stdout } = remit(["decide", "--state", state], { cwd, input });
+    return stdout
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   }
 
-  return { cwd, state, url, inbox, send: gate.send, sendAll, setKeys };
+  const send = async (request) => (await sendAll([request]))[0];
+  return { cwd, state, url, inbox, send, sendAll, setKeys };
 }
 
 /** Speaks to the API as the page does, with a key of its own. */
