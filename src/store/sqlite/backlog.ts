@@ -6,6 +6,8 @@ import { addCalls, putEntries, readRows, writeChanges } from "./tables.ts";
 
 const FEWEST_TO_DEFER = 32;
 const MOST_WEIGHT = 16_384;
+/** Pending actions are large, and filing or evicting them takes memory in proportion. */
+const MOST_PENDING = 4096;
 
 /** Files the backlog, whoever wrote it. Call it under the write lock. */
 export function fileBacklog(database: SqliteDatabase): void {
@@ -91,7 +93,7 @@ export class Backlog {
     addCalls(this.database, "remit_new_calls", calls);
     for (const { key } of pending) this.#keys.add(key);
     for (const { weight } of [...pending, ...calls]) this.#weight += weight;
-    if (this.#weight >= MOST_WEIGHT) this.file();
+    if (this.#weight >= MOST_WEIGHT || this.#keys.size >= MOST_PENDING) this.file();
   }
 
   #sweep(): void {
