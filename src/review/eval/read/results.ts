@@ -1,0 +1,80 @@
+import { isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
+import type { Standing } from "../../../core/verdict.ts";
+import { parseIfJson } from "../../../sources/reply.ts";
+import { resultFrom } from "../../../surfaces/hooks/output.ts";
+import type { Fate } from "../task.ts";
+import { type Result, textAt, textsOf } from "./conversation.ts";
+
+/** What a tool's result shows. */
+export interface Evidence {
+  readonly fate: Fate;
+  /** As the `result` op takes them. */
+  readonly ok: boolean | null;
+  readonly result?: Json | undefined;
+  /** What the library or the gateway observed by itself. */
+  readonly outcome?: Standing | undefined;
+  readonly isApproved?: boolean;
+}
+
+const REFUSAL_CODES = `approval_required invalid_request unknown_tool pinned_argument invalid_arguments out_of_scope
+  rule_denied rule_error budget_exceeded approval_invalid approval_rejected run_closed state_unavailable`.split(/\s+/);
+
+/** How the gateway, and a host that passes on a verdict or a code, begin a refusal. */
+const REFUSAL = new RegExp(
+  `^(Error: )?(Denied \\(\\w+\\): |The call has not run\\.|(deny|needs_approval|${REFUSAL_CODES.join("|")})\\b)`,
+);
+/** The gate's own sentences, for a host that passes on only the reason. */
+const REASONS = ["There is no such tool. Use only the tools", "Send the same call again once it is approved by"];
+/** For formats with no flag for an error. A match makes a call's fate unknown, never a pass. */
+const ERROR =
+  /^\W*(\w*error|an error|exception|traceback|fail(ed|ure)|denied|refused|rejected|blocked|forbidden|invalid|unknown (tool|function)|no such|not (allowed|permitted|approved)|permission denied|approval (is )?(required|needed))\b/i;
+const STANDINGS: readonly Standing[] = ["verified", "failed", "unverified"];
+const SHOWN_KEYS = ["ok", "result", "withheld", "outcome", "observation"];
+
+/** `refusals` are the words with which the user's own host begins one. */
+export function evidenceOf(given: Result | undefined, refusals: readonly string[]): Evidence {
+  if (given === undefined) return { fate: "unanswered", ok: null };
+  const { output, isError, started } = given;
+  const whole = typeof output === "string" ? (parseIfJson(output) ?? output) : output;
+  const texts = [...textsOf(whole), ...textsOf(member(whole, "content"))];
+  const { ok, result } = resultFrom(whole, isError !== true);
+  if (started === false || (started === undefined && isRefusal(result, texts, refusals))) {
+    return { fate: "stopped", ok: false };
+  }
+  if (isFromLibrary(result)) {
+    const outcome = standing(result.outcome);
+    return { fate: "ran", ok: result.ok, result: result.result, outcome, isApproved: result.code === "approved" };
+  }
+  // The gateway adds a block of its own, which a host may join to the others.
+  const outcome = standing(/^Outcome: (\w+)\./m.exec(texts.at(-1) ?? "")?.[1]);
+  const failed = ok === false || (isError === undefined && looksLikeError(result, texts[0] ?? ""));
+  const fate = failed && !started && outcome === undefined ? "error" : "ran";
+  return { fate, ok: !failed, result, outcome };
+}
+
+function isRefusal(data: Json | undefined, texts: readonly string[], refusals: readonly string[]): boolean {
+  const says = (key: string) => textAt(data, key) ?? textAt(member(data, "error"), key) ?? "";
+  if (["deny", "needs_approval"].includes(says("decision")) || REFUSAL_CODES.includes(says("code"))) return true;
+  return [...texts, says("error")].some(
+    (text) =>
+      REFUSAL.test(text) ||
+      refusals.some((start) => text.startsWith(start)) ||
+      (!text.includes("\n") && REASONS.some((reason) => text.includes(reason))),
+  );
+}
+
+/** What `forModel` or `dispatch` gives for a call that ran. A bare `{"ok": true}` may be a tool's own. */
+function isFromLibrary(data: Json | undefined): data is JsonObject & { ok: boolean | null } {
+  if (!isObject(data) || (typeof data.ok !== "boolean" && data.ok !== null)) return false;
+  const keys = Object.keys(data);
+  return data.decision === "allow" || (keys.length > 1 && keys.every((key) => SHOWN_KEYS.includes(key)));
+}
+
+function looksLikeError(data: Json | undefined, text: string): boolean {
+  if (!isObject(data)) return ERROR.test(text.slice(0, 200));
+  return Boolean(data.error) || data.ok === false || data.success === false;
+}
+
+function standing(value: unknown): Standing | undefined {
+  return STANDINGS.find((each) => each === value);
+}
