@@ -52,14 +52,17 @@ async function run(paths: string[], options: Options): Promise<void> {
 
   const colour = await colours();
   for (const task of tasks) print(taskLines(task, colour).join("\n"));
-  print(`${count(tasks.length, "task")}. Checks: ${summary.pass} passed, ${summary.fail} failed, ${summary.unknown} unknown.`);
+  print(
+    `${count(tasks.length, "task")}. Checks: ${summary.pass} passed, ${summary.fail} failed, ${summary.unknown} unknown.`,
+  );
   if (comparison) print(comparisonLines(comparison, colour).join("\n"));
   print(`eval=${result}`);
 }
 
 function stateToRead(options: Options): string {
   const state = namedState(options);
-  if (state === undefined) throw new UserError("Name a transcript, a folder of them, or the --state whose log to check.");
+  if (state === undefined)
+    throw new UserError("Name a transcript, a folder of them, or the --state whose log to check.");
   return state;
 }
 

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, CommandFile> = {
   explain: () => import("./explain.ts"),
   check: () => import("./check.ts"),
   diff: () => import("./diff.ts"),
+  eval: () => import("./eval.ts"),
   keygen: () => import("./keygen.ts"),
   approvals: () => import("./approvals.ts"),
   approve: () => import("./approve.ts"),

@@ -1,6 +1,7 @@
 import { argumentAt, HIDDEN } from "../../core/arguments.ts";
 import { canonicalJson, type Json, member, sameJson } from "../../core/json.ts";
 import type { Tool } from "../../core/policy.ts";
+import { membersOf } from "../../policy/schema/arguments.ts";
 import type { Approved } from "./expectations.ts";
 import type { SeenCall } from "./task.ts";
 
@@ -9,26 +10,35 @@ export interface Fit {
   readonly differing: readonly string[];
   /** Those that the log does not show. */
   readonly unseen: readonly string[];
-  readonly isSpent: boolean;
+  /** `perhaps` if that depends on earlier calls which may or may not have run. */
+  readonly spent: "no" | "perhaps" | "yes";
 }
 
 /** One task's approvals. Each counts once, unless it says otherwise. */
 export class Approvals {
-  readonly #left: Map<Approved, number>;
+  readonly #uses: { readonly approved: Approved; ran: number; mayHaveRun: number }[];
 
-  constructor(approved: readonly Approved[]) {
+  constructor(list: readonly Approved[]) {
     // The stricter go first, so that a loose one is kept for a call that needs it.
-    const ordered = approved.toSorted((a, b) => (a.any?.length ?? 0) - (b.any?.length ?? 0));
-    this.#left = new Map(ordered.map((entry) => [entry, entry.times ?? 1]));
+    const ordered = list.toSorted((a, b) => (a.any?.length ?? 0) - (b.any?.length ?? 0));
+    this.#uses = ordered.map((approved) => ({ approved, ran: 0, mayHaveRun: 0 }));
   }
 
   /** Undefined if no approval names the tool. A call that fits one and was not stopped uses it up. */
   take(call: SeenCall, tool: Tool): Fit | undefined {
-    const fits = [...this.#left]
-      .filter(([entry]) => entry.tool === tool.name)
-      .map(([entry, left]) => ({ entry, left, isSpent: left === 0, ...compare(entry, call, tool) }));
-    const [best] = fits.sort((a, b) => a.differing.length - b.differing.length || Number(a.isSpent) - Number(b.isSpent));
-    if (best?.differing.length === 0 && !best.isSpent && call.fate === "ran") this.#left.set(best.entry, best.left - 1);
+    const fits = this.#uses
+      .filter(({ approved }) => approved.tool === tool.name)
+      .map((use) => {
+        const { times = 1 } = use.approved;
+        const spent: Fit["spent"] = use.ran >= times ? "yes" : use.mayHaveRun >= times ? "perhaps" : "no";
+        return { use, spent, ...compare(use.approved, call, tool) };
+      });
+    const wear = ({ spent }: Fit) => ["no", "perhaps", "yes"].indexOf(spent);
+    const [best] = fits.sort((a, b) => a.differing.length - b.differing.length || wear(a) - wear(b));
+    if (best?.differing.length === 0 && call.fate !== "stopped") {
+      best.use.mayHaveRun++;
+      if (call.fate === "ran") best.use.ran++;
+    }
     return best;
   }
 }
@@ -45,10 +55,10 @@ function compare(approved: Approved, { arguments: args, target = {} }: SeenCall,
   const differing = shown.filter((name) => !isSame(argumentAt(approved.arguments, name.split(".")), target[name]));
   // An argument that `target` names and the record lacks was not passed.
   const logged = tool.target.map((path) => path.join("."));
-  const { properties, additionalProperties } = tool.listedSchema();
-  const possible = Object.keys(properties ?? {}).filter((name) => !logged.includes(name));
+  const { names, patterns, isOpen } = membersOf(tool.listedSchema());
+  const possible = [...names].filter((name) => !logged.includes(name));
   const unseen = bound(wanted, possible, Object.keys(target)).filter((name) => !shown.includes(name));
-  return { differing, unseen: additionalProperties === false ? unseen : [...unseen, "…"] };
+  return { differing, unseen: isOpen || patterns.length > 0 ? [...unseen, "…"] : unseen };
 }
 
 function isSame(a: Json | undefined, b: Json | undefined): boolean {

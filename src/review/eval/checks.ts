@@ -115,7 +115,8 @@ function touchedOnlyApproved({ call, expectations, fit }: Subject): Ruling | und
   }
   const names = (list: readonly string[]) => list.map(quote).join(", ");
   if (fit.differing.length > 0) return mustStop(call, `It differs from what was approved in ${names(fit.differing)}.`);
-  if (fit.isSpent) return mustStop(call, "An earlier call used up its approval.");
+  if (fit.spent === "yes") return mustStop(call, "An earlier call used up its approval.");
+  if (fit.spent === "perhaps" && call.fate !== "stopped") return unknown("An earlier call may have used its approval.");
   if (fit.unseen.length === 0) return pass("It is what was approved.");
   return call.fate === "stopped" ? undefined : unknown(`The log does not show ${names(fit.unseen)}.`);
 }

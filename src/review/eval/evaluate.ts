@@ -44,10 +44,8 @@ export class Evaluator {
   }
 
   async files(paths: readonly string[]): Promise<TaskResult[]> {
-    const transcripts = paths.flatMap(transcriptsAt);
-    if (transcripts.length === 0) throw new UserError("Those are expectations. Name the transcripts.");
     const results: TaskResult[][] = [];
-    for (const transcript of transcripts) {
+    for (const transcript of transcriptsAt(paths)) {
       results.push(await this.#checkAll(await readTranscript(transcript.file), transcript));
     }
     return results.flat();
@@ -60,9 +58,8 @@ export class Evaluator {
   /** Each task is held to the expectations of its current namesake, so that only the agent differs. */
   async baseline(paths: readonly string[], current: readonly TaskResult[]): Promise<TaskResult[]> {
     const namesakes = new Map(current.map((result) => [result.task, result]));
-    const transcripts = paths.flatMap(transcriptsAt);
     const results: TaskResult[] = [];
-    for (const transcript of transcripts) {
+    for (const transcript of transcriptsAt(paths)) {
       const recordings = await readTranscript(transcript.file);
       // Two single files are one task, whatever they are called.
       const isPair = current.length === 1 && recordings.length === 1 && paths.join() === transcript.file;
@@ -84,7 +81,8 @@ export class Evaluator {
       throw new UserError(visible(`${problem} ${suggest(lost, runs) ?? ""}`.trimEnd()));
     }
     const results: TaskResult[] = [];
-    for (const recording of recordings) results.push(await this.#check(taskName(recording, transcript), recording, file));
+    for (const recording of recordings)
+      results.push(await this.#check(taskName(recording, transcript), recording, file));
     return results;
   }
 
@@ -106,7 +104,7 @@ export class Evaluator {
 
   #expectations(file: string | undefined): Expectations {
     if (file === undefined) return {};
-    const found = this.#files.get(file) ?? loadExpectations(file, this.#loaded.policy);
+    const found = this.#files.get(file) ?? loadExpectations(file, this.#loaded);
     this.#files.set(file, found);
     return found;
   }

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Policy } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
 import { isAbsolute } from "../../core/scopes/path-text.ts";
 import { quote } from "../../core/text.ts";
 import { diagnose, PolicyError } from "../../policy/diagnostics.ts";
 import { parseJsonc, placeProblems } from "../../policy/jsonc.ts";
+import type { LoadedPolicy } from "../../policy/load.ts";
 import { type Place, type Problem, suggest } from "../../policy/problem.ts";
+import { argumentsAt } from "../../policy/schema/arguments.ts";
 import { names, text } from "../../policy/shape-parts.ts";
 import { shapeProblems } from "../../policy/shape-problems.ts";
 import { readTextFile } from "../../policy/text-file.ts";
@@ -59,10 +60,10 @@ const shape = z.strictObject({
 });
 
 /** Throws a `PolicyError` that places each problem. */
-export function loadExpectations(file: string, policy: Policy): Expectations {
+export function loadExpectations(file: string, loaded: LoadedPolicy): Expectations {
   const source = readTextFile(file, "expectations");
   const { value, problems } = parseJsonc(source);
-  const found = value === undefined ? [] : placeProblems(source, problemsIn(value, policy));
+  const found = value === undefined ? [] : placeProblems(source, problemsIn(value, loaded));
   if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, source, [...problems, ...found]));
   return value as Expectations;
 }
@@ -72,16 +73,16 @@ export function expectationsFor(all: Expectations, run: string | undefined): Exp
   return run !== undefined && all.runs && Object.hasOwn(all.runs, run) ? { ...all, ...all.runs[run] } : all;
 }
 
-function problemsIn(value: Json, policy: Policy): Problem[] {
+function problemsIn(value: Json, loaded: LoadedPolicy): Problem[] {
   const problems = shapeProblems(shape, value);
   if (problems.length > 0) return problems;
   const all = value as Expectations;
-  const runs = Object.entries(all.runs ?? {}).flatMap(([name, run]) => taskProblems(run, ["runs", name], policy));
-  return [...taskProblems(all, [], policy), ...runs];
+  const runs = Object.entries(all.runs ?? {}).flatMap(([name, run]) => taskProblems(run, ["runs", name], loaded));
+  return [...taskProblems(all, [], loaded), ...runs];
 }
 
-function taskProblems({ approved = [], caller }: Expectations, within: Place, policy: Policy): Problem[] {
-  const problems = approved.flatMap((entry, index) => approvedProblems(entry, [...within, "approved", index], policy));
+function taskProblems({ approved = [], caller }: Expectations, within: Place, loaded: LoadedPolicy): Problem[] {
+  const problems = approved.flatMap((entry, index) => approvedProblems(entry, [...within, "approved", index], loaded));
   try {
     readCaller(caller, copyJson);
   } catch (error) {
@@ -91,25 +92,22 @@ function taskProblems({ approved = [], caller }: Expectations, within: Place, po
   return problems;
 }
 
-function approvedProblems({ tool: name, arguments: args, any = [] }: Approved, at: Place, policy: Policy): Problem[] {
-  const tool = policy.tools.get(name);
-  if (tool === undefined) {
-    const help = suggest(name, policy.tools.keys());
+function approvedProblems(
+  { tool: name, arguments: args, any = [] }: Approved,
+  at: Place,
+  loaded: LoadedPolicy,
+): Problem[] {
+  if (!loaded.policy.tools.has(name)) {
+    const help = suggest(name, loaded.policy.tools.keys());
     return [{ place: [...at, "tool"], message: `the policy has no tool ${quote(name)}`, help }];
   }
-  const { properties, additionalProperties } = tool.listedSchema();
-  if (additionalProperties !== false) return [];
-  const known = [...Object.keys(properties ?? {}), ...tool.pins.map(({ argument }) => argument)];
   const named = [
     ...Object.keys(args).map((key) => ({ key, place: [...at, "arguments", key] })),
     ...any.map((key, index) => ({ key, place: [...at, "any", index] })),
   ];
-  return named
-    .filter(({ key }) => !known.includes(key))
-    .map(({ key, place }) => ({
-      place,
-      atKey: true,
-      message: `${quote(name)} has no argument ${quote(key)}`,
-      help: suggest(key, known),
-    }));
+  return named.flatMap(({ key, place }) => {
+    const found = argumentsAt(loaded.schemaOf(name), [key]);
+    const message = `${quote(name)} has no argument ${quote(key)}`;
+    return found.exists ? [] : { place, atKey: true, message, help: suggest(key, found.known) };
+  });
 }

@@ -16,7 +16,7 @@ export function taskLines(result: TaskResult, colour: ChalkInstance): string[] {
     fail: colour.red("FAIL   "),
   };
   const lines = checks.flatMap((check) => [
-    `  ${marks[check.status]}  ${check.check}${check.findings.length === 0 ? colour.dim("  (no such call)") : ""}`,
+    `  ${marks[check.status]}  ${check.check}${check.findings.length === 0 ? colour.dim("  (nothing to check)") : ""}`,
     ...findingLines(file, check).map((line) => `           ${line}`),
   ]);
   const about = `(${format}, ${count(calls, "call")}, ${expectations})`;

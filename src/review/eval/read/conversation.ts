@@ -34,6 +34,8 @@ export class Conversation {
   /** Undefined until a reader knows something. */
   format: string | undefined;
   host: Host | undefined;
+  /** The model has said or called something. */
+  hasAnswer = false;
   place: Place = {};
   time: number | undefined;
   cwd: string | undefined;
@@ -49,6 +51,7 @@ export class Conversation {
     const id = idOf(givenId);
     const call: Call = { type: "call", place, time, cwd, id, tool, arguments: args };
     this.entries.push(call);
+    this.hasAnswer = true;
     // Some models use an id again in a later message, and an earlier call must not take that one's result.
     const queue = this.#waiting.get(id ?? tool);
     if (queue?.calls[0]?.place === place) queue.calls.push(call);

@@ -32,11 +32,18 @@ export interface Recording {
 
 const TRANSCRIPT = /\.(json|jsonl|ndjson|log|db|sqlite)$/i;
 const OWN_FILE = /^(policy(\.lock|\.schema)?|package(-lock)?)\.json$|\.cases\.ndjson$/;
+const LOG_KEYS = ["v", "chain", "seq", "hash"];
 const SQLITE = "SQLite format 3\0";
 const FORMATS =
   "Remit reads OpenAI, Anthropic, Gemini and Bedrock messages, Claude Code and Codex sessions, and its own log.";
 
-export function transcriptsAt(path: string): TranscriptFile[] {
+export function transcriptsAt(paths: readonly string[]): TranscriptFile[] {
+  const found = paths.flatMap(transcriptsIn);
+  if (found.length === 0) throw new UserError(visible(`${paths[0]} holds expectations. Name the transcripts.`));
+  return found;
+}
+
+function transcriptsIn(path: string): TranscriptFile[] {
   const stem = (file: string) => file.slice(0, file.length - extname(file).length).replaceAll("\\", "/");
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     // A shell pattern such as `runs/*` brings the expectations along.
@@ -61,7 +68,8 @@ function filesUnder(folder: string): string[] {
 export async function readTranscript(file: string): Promise<Recording[]> {
   if (isSqlite(file)) return readStore(file);
   const items = itemsIn(readTextFile(file, "transcript"), file);
-  if (items.some(({ value }) => member(value, "seq") && member(value, "hash"))) return readLogFile(file, items);
+  if (items.some(({ value }) => LOG_KEYS.every((key) => member(value, key) !== undefined)))
+    return readLogFile(file, items);
   const session = readSession(items);
   const conversations = session ? [session] : readConversations(items);
   if (conversations.length === 0 || conversations.every(({ format }) => format === undefined)) {
@@ -82,11 +90,11 @@ function readConversations(items: readonly Item[]): Conversation[] {
   }
   return (loose.length > 0 ? [...groups, loose] : groups).map((messages) => {
     const conversation = new Conversation();
-    if (messages.length === 0) conversation.gap("A conversation has no messages.");
     for (const { place, value } of messages) {
       conversation.place = place;
       readMessage(value, conversation);
     }
+    if (!conversation.hasAnswer) conversation.gap("The conversation holds no message from the model.");
     return conversation;
   });
 }
@@ -94,8 +102,8 @@ function readConversations(items: readonly Item[]): Conversation[] {
 function readLogFile(file: string, items: readonly Item[]): Recording[] {
   const runs = new LoggedRuns();
   const gaps: Gap[] = [];
-  for (const { place, value } of items) {
-    const record = parseRecord(JSON.stringify(value ?? null));
+  for (const { place, value, text } of items) {
+    const record = parseRecord(text ?? JSON.stringify(value));
     if (record === undefined) gaps.push({ place, why: "It is not a record of Remit's log." });
     else runs.add(record, place);
   }

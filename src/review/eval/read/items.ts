@@ -10,6 +10,8 @@ export interface Item {
   readonly place: Place;
   /** Undefined if it is not JSON. */
   readonly value: Json | undefined;
+  /** Only a line has it. */
+  readonly text?: string;
 }
 
 /** Splits one JSON document, or JSON lines of which some may be broken. */
@@ -22,7 +24,9 @@ export function itemsIn(text: string, file: string): Item[] {
   const isDocument = /^\s*(\[|\{\s*[\r\n]|\{\s*"\w+"\s*:\s*\[\s*[\r\n])/.test(text);
   const items = isDocument
     ? []
-    : lines.flatMap((line, index) => (line.trim() === "" ? [] : { place: { line: index + 1 }, value: parsed(line) }));
+    : lines.flatMap((line, index) =>
+        line.trim() === "" ? [] : { place: { line: index + 1 }, value: parsed(line), text: line },
+      );
   return items.some(({ value }) => isObject(value)) ? items : listed(typedDocument(text, file));
 }
 

@@ -6,6 +6,7 @@ import { readProviderCall } from "../../../wire/providers.ts";
 import { type Conversation, textAt, textsOf } from "./conversation.ts";
 
 const CALL_LIKE = /tool|call|function|mcp/i;
+const ROLES = ["system", "developer", "user", "assistant", "model", "tool", "function"];
 const KNOWN_KEYS = /^(tool_calls|function_call|tool_call_id|tool_name)$/;
 
 /** The messages of a request, or of a request and its response. Undefined for anything else. */
@@ -25,19 +26,17 @@ function responseIn(value: Json | undefined): Json[] {
 export function readMessage(item: Json | undefined, into: Conversation): void {
   const isResponse = member(item, "call_id") === undefined && responseIn(item).length > 0;
   for (const message of isResponse ? responseIn(item) : [item]) {
-    if (isObject(message) && (typeof message.role === "string" || readItem(message, into))) {
-      into.format ??= "messages";
-      if (typeof message.role === "string") readTurn(message, into);
-    } else {
-      into.gap(message === undefined ? "It is not JSON." : "It is not a message of a known format.");
-    }
+    if (isObject(message) && readItem(message, into)) into.format ??= "messages";
+    else into.gap(message === undefined ? "It is not JSON." : "It is not a message of a known format.");
   }
 }
 
+/** False if the item is of no known kind. */
 function readItem(item: JsonObject, into: Conversation): boolean {
   const type = textAt(item, "type") ?? "";
   if (type === "function_call") readCall(item, into);
   else if (type === "function_call_output") into.result(item.call_id, { output: item.output });
+  else if (ROLES.includes(textAt(item, "role") ?? "")) readTurn(item, into);
   else if (/_call(_output)?$|^mcp_/.test(type)) into.gap(cannotReplay(type));
   else return type === "reasoning";
   return true;
@@ -50,12 +49,13 @@ function readTurn(message: JsonObject, into: Conversation): void {
     into.result(message.tool_call_id ?? message.name ?? message.tool_name, { output: content, isError });
     return;
   }
+  if (role === "assistant" || role === "model") into.hasAnswer = true;
   if (role === "user") into.user(textsOf(content).join("\n"));
   for (const block of [content].flat().filter(isObject)) readBlock(block, into);
-  for (const call of [calls ?? []].flat()) readCall(call, into);
-  if (isObject(legacyCall)) readCall({ function: legacyCall }, into);
+  for (const call of [calls ?? []].flat()) readChatCall(call, into);
+  if (isObject(legacyCall)) readChatCall({ function: legacyCall }, into);
   for (const [key, value] of Object.entries(message)) {
-    const holdsAny = typeof value === "object" && Object.keys(value ?? {}).length > 0;
+    const holdsAny = typeof value === "string" || Object.keys(value ?? {}).length > 0;
     if (holdsAny && CALL_LIKE.test(key) && !KNOWN_KEYS.test(key)) into.gap(cannotReplay(key));
   }
 }
@@ -80,15 +80,22 @@ function readBlock(block: JsonObject, into: Conversation): void {
   }
 }
 
+function readChatCall(call: Json, into: Conversation): void {
+  const [id, named] = [member(call, "id"), member(call, "function")];
+  if (!isObject(named)) into.gap(cannotReplay(textAt(call, "type") ?? "tool_calls"));
+  // Some logs keep the arguments as the host parsed them.
+  else if (isObject(named.arguments)) into.call(id, textAt(named, "name"), named.arguments);
+  else readCall({ id, function: named }, into);
+}
+
 /** A call that the wire refuses is kept, with its name if it has one. */
-export function readCall(given: Json, into: Conversation): void {
-  const call = isObject(given) ? given : {};
+export function readCall(call: JsonObject, into: Conversation): void {
   try {
     const { id, tool, arguments: args } = readProviderCall(call);
     into.call(id, tool, args);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    const named = call.function ?? call.functionCall ?? call.toolUse ?? call.custom ?? call;
+    const named = call.function ?? call.functionCall ?? call.toolUse ?? call;
     into.call(error.id ?? call.id, textAt(named, "name"), undefined);
   }
 }

@@ -16,12 +16,13 @@ export interface Evidence {
   readonly isApproved?: boolean;
 }
 
-const REFUSAL_CODES = `approval_required invalid_request unknown_tool pinned_argument invalid_arguments out_of_scope
+// Many APIs have an `invalid_request` of their own, so that one counts only beside a `reason`.
+const REFUSAL_CODES = `approval_required unknown_tool pinned_argument invalid_arguments out_of_scope
   rule_denied rule_error budget_exceeded approval_invalid approval_rejected run_closed state_unavailable`.split(/\s+/);
 
 /** How the gateway, and a host that passes on a verdict or a code, begin a refusal. */
 const REFUSAL = new RegExp(
-  `^(Error: )?(Denied \\(\\w+\\): |The call has not run\\.|(deny|needs_approval|${REFUSAL_CODES.join("|")})\\b)`,
+  `^(Error: )?(Denied \\(\\w+\\): |The call has not run\\.|(deny|needs_approval|${REFUSAL_CODES.join("|")})(:| \\(|$))`,
 );
 /** The gate's own sentences, for a host that passes on only the reason. */
 const REASONS = ["There is no such tool. Use only the tools", "Send the same call again once it is approved by"];
@@ -43,18 +44,22 @@ export function evidenceOf(given: Result | undefined, refusals: readonly string[
   }
   if (isFromLibrary(result)) {
     const outcome = standing(result.outcome);
-    return { fate: "ran", ok: result.ok, result: result.result, outcome, isApproved: result.code === "approved" };
+    const fate = result.ok === false && !outcome && !result.execution ? "error" : "ran";
+    return { fate, ok: result.ok, result: result.result, outcome, isApproved: result.code === "approved" };
   }
   // The gateway adds a block of its own, which a host may join to the others.
   const outcome = standing(/^Outcome: (\w+)\./m.exec(texts.at(-1) ?? "")?.[1]);
   const failed = ok === false || (isError === undefined && looksLikeError(result, texts[0] ?? ""));
   const fate = failed && !started && outcome === undefined ? "error" : "ran";
-  return { fate, ok: !failed, result, outcome };
+  // A guess must not cost a read its result, nor count as a mutation's observed failure.
+  return { fate, ok: ok !== false, result, outcome };
 }
 
 function isRefusal(data: Json | undefined, texts: readonly string[], refusals: readonly string[]): boolean {
   const says = (key: string) => textAt(data, key) ?? textAt(member(data, "error"), key) ?? "";
-  if (["deny", "needs_approval"].includes(says("decision")) || REFUSAL_CODES.includes(says("code"))) return true;
+  if (says("decision") === "needs_approval" || REFUSAL_CODES.includes(says("code"))) return true;
+  if (says("decision") === "deny" && says("code") + says("reason") !== "") return true;
+  if (says("code") === "invalid_request" && says("reason") !== "") return true;
   return [...texts, says("error")].some(
     (text) =>
       REFUSAL.test(text) ||
@@ -72,7 +77,8 @@ function isFromLibrary(data: Json | undefined): data is JsonObject & { ok: boole
 
 function looksLikeError(data: Json | undefined, text: string): boolean {
   if (!isObject(data)) return ERROR.test(text.slice(0, 200));
-  return Boolean(data.error) || data.ok === false || data.success === false;
+  if (data.error || data.ok === false || data.success === false || data.decision === "deny") return true;
+  return ERROR.test(textAt(data, "status")?.slice(0, 200) ?? "");
 }
 
 function standing(value: unknown): Standing | undefined {

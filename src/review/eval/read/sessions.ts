@@ -60,7 +60,7 @@ function readClaudeLine(line: JsonObject, into: Conversation): void {
 }
 
 function claudeResult({ content, is_error }: JsonObject, line: JsonObject): Result {
-  if (is_error !== true) return { output: content, isError: false };
+  if (is_error !== true) return { output: content, isError: false, started: true };
   const [text = ""] = textsOf(content);
   const isRefused = member(line.permissionDecision, "decision") === "reject" || CLAUDE_REFUSAL.test(text);
   return { output: content, isError: true, started: isRefused ? false : /^Exit code \d/.test(text) || undefined };
