@@ -1,4 +1,4 @@
-import type { Statement } from "../core/approval/action.ts";
+import type { PendingAction, Statement } from "../core/approval/action.ts";
 import type { PendingRecord } from "../core/approval/pending.ts";
 import { type ListedAction, listedAction, type Submission, submitAnswer } from "../core/approval/submit.ts";
 import { randomHex } from "../core/crypto.ts";
@@ -6,7 +6,7 @@ import { decide, decideWithoutState } from "../core/decide.ts";
 import type { Disk } from "../core/disk.ts";
 import type { Policy } from "../core/policy.ts";
 import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
-import type { CallRequest, InvalidRequest, Request } from "../core/request.ts";
+import type { Caller, CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
@@ -23,6 +23,10 @@ export interface GateOptions {
   readonly permits?: PermitSigner | undefined;
   /** Hears why the store failed. The reply only says `state_unavailable`. */
   readonly onStoreError?: ((error: unknown) => void) | undefined;
+  /** Hears each reply once it is committed. Must not throw. */
+  readonly onAnswered?: ((request: Request, reply: Reply) => void) | undefined;
+  /** Hears each new pending action once it is committed, and not when it is asked for again. Must not throw. */
+  readonly onOpened?: ((action: PendingAction, policy: Policy) => void) | undefined;
   /** Hears each check of each request. A store that runs a transaction again repeats them. */
   readonly trace?: Trace | undefined;
 }
@@ -38,7 +42,10 @@ export class Gate {
   readonly store: Store;
   readonly #options: GateOptions;
   readonly #ownFiles: readonly string[];
-  readonly #newId = idMaker();
+  /** The replies that opened their pending action. */
+  readonly #opening = new WeakSet<Reply>();
+  #idPrefix: string | undefined;
+  #idsMade = 0;
   #closing: Promise<void> | undefined;
 
   constructor(policy: Policy, store: Store, options: GateOptions = {}) {
@@ -52,23 +59,25 @@ export class Gate {
   /** Never throws or rejects. It gives a promise only where the store does. */
   answer<R extends Request>(request: R): ReplyTo<R> | Promise<ReplyTo<R>> {
     const reply = this.#transact(
-      (transaction) => this.#commit(transaction, decide, request),
+      (transaction) => this.#decide(transaction, request),
       () => decideWithoutState(this.policy, request),
+      request.caller,
       // Losing a report of success to a power cut loosens nothing: the call is logged, and stays unverified.
       request.op === "result" && request.ok === true,
     );
-    const signed = this.#options.permits ? after(reply, (committed) => this.#withPermit(request, committed)) : reply;
-    return signed as ReplyTo<R> | Promise<ReplyTo<R>>;
+    return after(reply, (committed) => this.#finish(request, committed)) as ReplyTo<R> | Promise<ReplyTo<R>>;
   }
 
   /** Answers requests in order, with one commit for all. */
   answerAll(requests: readonly Request[]): Reply[] | Promise<Reply[]> {
     const replies = this.#transact(
-      (transaction) => requests.map((request) => this.#commit(transaction, decide, request)),
+      (transaction) => requests.map((request) => this.#decide(transaction, request)),
       () => requests.map((request) => decideWithoutState(this.policy, request)),
+      requests[0]?.caller,
     );
-    if (!this.#options.permits) return replies;
-    return after(replies, (committed) => committed.map((reply, index) => this.#withPermit(requests[index], reply)));
+    return after(replies, (committed) =>
+      committed.map((reply, index) => this.#finish(requests[index] as Request, reply)),
+    );
   }
 
   /** What `answer` would say now, and why. Nothing is spent, opened or logged, so ids in the reply mean nothing. */
@@ -85,18 +94,21 @@ export class Gate {
         };
       },
       () => ({ reply: decideWithoutState(this.policy, request), trace: [] }),
+      request.caller,
     )) as Preview<R>;
   }
 
   /** Commits only a `needs_approval`. Both looks share a transaction, so an approval that comes between is not spent. */
   async ask(request: CallRequest | InvalidRequest): Promise<Decision> {
-    return (await this.#transact(
+    const asked = await this.#transact(
       (transaction) => {
         const reply = decide(this.#step(readOnly(transaction), false, undefined), request);
-        return "approval" in reply ? this.#commit(transaction, decide, request) : reply;
+        return "approval" in reply ? this.#decide(transaction, request) : reply;
       },
       () => decideWithoutState(this.policy, request),
-    )) as Decision;
+      request.caller,
+    );
+    return ("approval" in asked ? this.#finish(request, asked) : asked) as Decision;
   }
 
   /** Stores an approver's token for a pending action. Rejects if the store fails. */
@@ -118,15 +130,33 @@ export class Gate {
     return this.#closing;
   }
 
-  #withPermit(request: Request | undefined, reply: Reply): Reply {
-    if (request?.op !== "call" || !("arguments" in reply)) return reply;
-    return { ...reply, permit: this.#options.permits?.sign(request, reply, this.policy.digest()) };
+  #decide(transaction: Transaction, request: Request): Reply {
+    const idsBefore = this.#idsMade;
+    const reply = this.#commit(transaction, decide, request);
+    if (this.#options.onOpened && this.#idsMade !== idsBefore) this.#opening.add(reply);
+    return reply;
   }
 
-  #transact<T>(work: (transaction: Transaction) => T, withoutState: () => T, mayLag = false): T | Promise<T> {
+  /** What may happen only after the commit: telling the listeners, and signing a permit. */
+  #finish(request: Request, reply: Reply): Reply {
+    const { onAnswered, onOpened, permits } = this.#options;
+    onAnswered?.(request, reply);
+    if (onOpened && "approval" in reply && reply.approval.route !== "host" && this.#opening.has(reply)) {
+      onOpened(reply.approval, this.policy);
+    }
+    if (!permits || request.op !== "call" || !("arguments" in reply)) return reply;
+    return { ...reply, permit: permits.sign(request, reply, this.policy.digest()) };
+  }
+
+  #transact<T>(
+    work: (transaction: Transaction) => T,
+    withoutState: () => T,
+    caller: Caller | undefined,
+    mayLag = false,
+  ): T | Promise<T> {
     try {
       if (this.#closing) throw new Error("The gate is closed.");
-      const result = this.store.transact(work, mayLag);
+      const result = this.store.transact(work, mayLag, caller);
       return result instanceof Promise ? result.catch((error) => this.#failed(error, withoutState)) : result;
     } catch (error) {
       return this.#failed(error, withoutState);
@@ -160,19 +190,15 @@ export class Gate {
       newId: this.#newId,
     };
   }
+
+  /** Ids that are short enough to type: 64 random bits for the gate, and a count. */
+  readonly #newId = (): string => {
+    this.#idPrefix ??= randomHex(8);
+    return `${this.#idPrefix}-${++this.#idsMade}`;
+  };
 }
 
 /** `then`, for a value that is a promise only sometimes. */
 function after<T>(value: T | Promise<T>, next: (value: T) => T): T | Promise<T> {
   return value instanceof Promise ? value.then(next) : next(value);
-}
-
-/** Ids that are short enough to type: 64 random bits for the gate, and a count. */
-function idMaker(): () => string {
-  let prefix: string | undefined;
-  let count = 0;
-  return () => {
-    prefix ??= randomHex(8);
-    return `${prefix}-${++count}`;
-  };
 }

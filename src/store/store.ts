@@ -1,5 +1,6 @@
 import type { AuditEvent } from "../core/event.ts";
 import type { Json } from "../core/json.ts";
+import type { Caller } from "../core/request.ts";
 import type { Effect, EntryKind, Facts } from "../core/state.ts";
 
 /** Reads see the effects applied earlier in the same transaction. */
@@ -20,8 +21,9 @@ export interface Store {
    * throws or rejects, having kept nothing. A store may run `work` again until it has fetched all that `work` reads,
    * so `work` must change nothing outside the transaction. A store that need not wait returns no promise.
    * With `mayLag`, the commit survives the process, but need not be flushed to the disk before the next one is.
+   * `caller` says whose work it is, so that a store which queues work can let others pass a caller who must wait.
    */
-  transact<T>(work: (transaction: Transaction) => T, mayLag?: boolean): T | Promise<T>;
+  transact<T>(work: (transaction: Transaction) => T, mayLag?: boolean, caller?: Caller): T | Promise<T>;
   /** Every live entry of a kind, whoever owns it. For people listing what waits, not for deciding. */
   scan(kind: EntryKind): Promise<Json[]>;
   close(): Promise<void>;
@@ -34,6 +36,8 @@ export interface StoreOptions {
   readonly auditFile?: string | undefined;
   /** How long to wait for a lock or for the database, in milliseconds. */
   readonly timeout?: number | undefined;
+  /** A shorter limit on the wait for one PostgreSQL lock. */
+  readonly lockTimeout?: number | undefined;
   /** Refuse a store that does not exist yet, instead of making it. */
   readonly mustExist?: boolean | undefined;
 }

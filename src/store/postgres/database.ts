@@ -23,11 +23,13 @@ export class PostgresDatabase implements Database {
   readonly chains = CHAINS;
   readonly location: string;
   readonly timeout: number;
+  readonly #lockTimeout: number;
   readonly #pool: Pool;
 
   /** Connects to nothing yet. */
   constructor(url: string, options: StoreOptions) {
     this.timeout = options.timeout ?? DEFAULT_TIMEOUT;
+    this.#lockTimeout = options.lockTimeout ?? this.timeout;
     this.location = locationOf(url);
     const numbers = new TypeOverrides();
     numbers.setTypeParser(types.builtins.INT8, Number);
@@ -49,7 +51,7 @@ export class PostgresDatabase implements Database {
   get begin(): string[] {
     return [
       "BEGIN ISOLATION LEVEL READ COMMITTED",
-      `SELECT set_config('lock_timeout', '${this.timeout}', true),
+      `SELECT set_config('lock_timeout', '${this.#lockTimeout}', true),
          set_config('idle_in_transaction_session_timeout', '${this.timeout}', true), set_config('jit', 'off', true)`,
     ];
   }

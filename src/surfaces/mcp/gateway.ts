@@ -60,15 +60,19 @@ export class Gateway {
     this.#around = { gate, targets, wait, warn, leaving: this.#leaving.signal };
   }
 
-  /** An MCP server for one caller and run, in either era. It is cheap enough to make for each request. */
-  server(caller: Caller, run: string | undefined): Server {
+  /**
+   * An MCP server for one caller and run, in either era. It is cheap enough to make for each request. Only a client that
+   * `isHost` is asked to confirm a call.
+   */
+  server(caller: Caller, run: string | undefined, isHost = true): Server {
     // Lists are not given cache hints, and the SDK's default is the one they need: private, and stale at once.
     const server = new Server({ name: "remit", version }, { capabilities: { tools: { listChanged: true } } });
     server.setRequestHandler("tools/list", async () => ({ tools: await this.#list(caller) }));
     server.setRequestHandler("tools/call", ({ params }, context) => {
       const { id, envelope } = context.mcpReq;
       const declared = member(envelope, CLIENT_CAPABILITIES_META_KEY) as ClientCapabilities | undefined;
-      const client = declared ?? server.getClientCapabilities() ?? {};
+      const offered = declared ?? server.getClientCapabilities() ?? {};
+      const client = isHost ? offered : { ...offered, elicitation: undefined };
       const call = { caller, run, name: params.name, arguments: (params.arguments ?? {}) as Json };
       return this.#rounds.serve(call, context, async (peer) =>
         server.projectCallToolResult(await this.#call(id, caller, run, params, peer, client), undefined),
