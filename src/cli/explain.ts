@@ -35,7 +35,7 @@ export function define(command: Command): void {
       "a request as JSON or a .json file, or a logged decision's execution id or record number; - is stdin",
       "-",
     )
-    .addOption(callerOption("the caller, if the request names none"))
+    .addOption(callerOption("the caller; the request must then name none"))
     .option("--audit <file>", "look for a logged decision in this file (default: the log in the state)")
     .option("--json", "print the trace as JSON")
     .addHelpText(
@@ -84,7 +84,7 @@ async function logged(name: string, file: string | undefined, state: string): Pr
 /** Undefined if `given` is no request, and so names a logged decision. */
 function requestLines(given: string): Line[] | undefined {
   if (given.trimStart().startsWith("{")) return [given];
-  if (/\.(ndjson|jsonl?)$/.test(given)) return linesIn([readFileSync(given)]);
+  if (/\.(ndjson|jsonl?)$/i.test(given)) return linesIn([readFileSync(given)]);
   if (given === "-" && isTerminal(0)) throw new UserError(NOTHING_GIVEN);
   return given === "-" ? linesIn(blockingInput()) : undefined;
 }

@@ -154,6 +154,26 @@ test("a budget that refused calls no longer use up is a note, and a failure if s
   expect(await diff(SUPPORT, narrower, { strict: true })).toMatchObject({ wider: true });
 });
 
+test("the search for examples ends, under a recursive schema and under very many rules", async () => {
+  const numbers = (count) => [...Array(count).keys()];
+  const node = {
+    type: "object",
+    properties: Object.fromEntries(numbers(60).map((n) => [`p${n}`, { $ref: "#/$defs/node" }])),
+  };
+  const policy = (rules, from) =>
+    edited(SUPPORT, (p) => {
+      set(p.tools.read_ticket, { schema: { properties: { tree: node }, $defs: { node } } });
+      p.rules = numbers(rules).map((n) => ({
+        id: `r${n}`,
+        tools: ["read_ticket"],
+        when: `run.calls == ${from + n}`,
+        decision: "deny",
+      }));
+    });
+  for (const rules of [1, 2000])
+    expect((await diff(policy(rules, 1), policy(rules, 5000))).changes).toHaveLength(rules);
+});
+
 describe("what a condition can see", () => {
   const withRule = (when) => edited(SUPPORT, (p) => set(p.rules[1], { when }));
   test.each(["!('untrusted' in run.labels)", "size(run.labels) == 0", "'untrusted' in run.labels || args.url > 1"])(

@@ -25,21 +25,28 @@ export interface Example {
 }
 
 const STRICTNESS: Record<Verdict, number> = { allow: 0, needs_approval: 1, deny: 2 };
+const FEWEST_DECISIONS = 20;
 const DECISIONS_PER_SEARCH = 1500;
+/** For all searches together. A decision takes about one for each scope, rule and budget of its tool. */
+const MOST_CHECKS = 100_000;
 const MOST_REPEATS = 500;
 
 /** Gives a function that looks for an example of a finding. Only its first `searches` calls do any work. */
 export function exampleFinder(policies: Comparison, searches: number) {
   let left = searches;
+  let checks = MOST_CHECKS;
   return async (finding: Finding, tool: string | undefined): Promise<Example | undefined> => {
     const after = policies.after.tools.get(tool ?? "");
     if (after === undefined || finding.check === undefined || left-- <= 0) return undefined;
     const before = policies.before.tools.get(after.tool.name);
+    const weight = sizeOf(after) + (before ? sizeOf(before) : 0);
+    if (weight * FEWEST_DECISIONS > checks) return undefined;
     let decisions = 0;
     for (const request of candidates(finding, before ? [after, before] : [after])) {
       const [askOld, askNew] = [asker(policies.before), asker(policies.after)];
       for (let times = 1; times <= (finding.check === "budget" ? MOST_REPEATS : 1); times++) {
-        if (++decisions > DECISIONS_PER_SEARCH) return undefined;
+        checks -= weight;
+        if (++decisions > DECISIONS_PER_SEARCH || checks < 0) return undefined;
         const now = await askNew(request);
         if (now.answer.decision === "deny") break;
         const old = await askOld(request);
@@ -49,6 +56,10 @@ export function exampleFinder(policies: Comparison, searches: number) {
     }
     return undefined;
   };
+}
+
+function sizeOf({ tool }: ToolFacts): number {
+  return 1 + tool.scopes.length + tool.rules.length + tool.budgets.length;
 }
 
 function shows({ check, name }: Finding, trace: readonly TraceEntry[], now: Verdict): boolean {

@@ -10,6 +10,8 @@ import { expressionsOf, scopesIn, type ToolFacts } from "../tool-facts.ts";
 
 const WORD = "example";
 const MOST_DEPTH = 4;
+/** A recursive schema has no end, and a wide one multiplies at each level. */
+const MOST_SCHEMAS = 100;
 const FORMATS: JsonObject = {
   email: "someone@example.com",
   uri: "https://example.com/",
@@ -22,16 +24,16 @@ const STRANGERS = ["other", 1, 0, -1, 1_000_000, 0.5, true, false, null];
 const around = (value: Json | undefined): Json[] => (typeof value === "number" ? [value, value + 1, value - 1] : []);
 
 /** Values that a schema is likely to admit, the likeliest first. */
-function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0): Json[] {
-  if (!isObject(schema) || depth > MOST_DEPTH) return [WORD];
+function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0, seen = { count: 0 }): Json[] {
+  if (!isObject(schema) || depth > MOST_DEPTH || ++seen.count > MOST_SCHEMAS) return [WORD];
   const samples = withApplied(root, [schema], ["allOf", "anyOf", "oneOf"]).flatMap((part): readonly Json[] => {
     if (part.const !== undefined) return [part.const];
     if (isList(part.enum)) return part.enum;
-    const inner = (child: Json | undefined) => schemaSamples(root, child, depth + 1);
+    const inner = (child: Json | undefined) => schemaSamples(root, child, depth + 1, seen);
     const lengths = [part.minLength, part.maxLength].filter((length) => typeof length === "number" && length < 2000);
     const bounds = [part.minimum, part.maximum, part.exclusiveMinimum, part.exclusiveMaximum].flatMap(around);
     const required = (isList(part.required) ? part.required : []).map(String);
-    const least = () => Object.fromEntries(required.map((name) => [name, inner(member(part.properties, name))[0]]));
+    const least = Object.fromEntries(required.map((name) => [name, inner(member(part.properties, name))[0]]));
     const byType: Record<string, () => Json[]> = {
       string: () => [
         member(FORMATS, String(part.format)) ?? WORD,
@@ -42,9 +44,9 @@ function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0): J
       boolean: () => [false, true],
       array: () => inner(part.items).map((item) => [item]),
       object: () => [
-        least(),
+        least,
         ...Object.entries(part.properties ?? {}).flatMap(([name, child]) =>
-          inner(child).map((value) => ({ ...least(), [name]: value })),
+          inner(child).map((value) => ({ ...least, [name]: value })),
         ),
       ],
     };
