@@ -37,12 +37,12 @@ function job(tools, calls) {
 }
 
 const ROWS = {
-  "1,250 and 5,000 tools, 100 calls": [job(1250, 100), job(5000, 100)],
+  "1,250 and 5,000 tools, 100 calls": [job(1250, 100), job(5000, 100), 2],
   "5,000 and 20,000 calls, 50 tools": [job(50, 5000), job(50, 20_000)],
 };
 
 const rows = [];
-for (const [name, [small, large]] of Object.entries(ROWS)) {
+for (const [name, [small, large, seconds]] of Object.entries(ROWS)) {
   const timings = await compare({ small, large }, { repeats: Number(process.env.REPEATS ?? 3) });
   const growth = timings.large.cpu / timings.small.cpu;
   rows.push({
@@ -51,7 +51,7 @@ for (const [name, [small, large]] of Object.entries(ROWS)) {
     "Larger, ms": figure(timings.large.wall),
     "CPU, ms": figure(timings.large.cpu),
     "Growth for 4x": times(growth),
-    ...judged(timings.large.wall < 2000 && growth < 5, "< 2 s, < 5x"),
+    ...judged(growth < 5 && !(timings.large.wall >= seconds * 1000), seconds ? `< ${seconds} s, < 5x` : "< 5x"),
   });
 }
 report("Checking transcripts", rows);

@@ -36,6 +36,8 @@ export function listed(value: Json, within: Place = {}): Item[] {
 }
 
 function parsed(text: string): Json | undefined {
+  // A thrown error for each line would make a large file of prose slow to refuse.
+  if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {
@@ -45,7 +47,8 @@ function parsed(text: string): Json | undefined {
 
 /** Takes comments and trailing commas. An error shows none of the text, which may hold secrets. */
 function typedDocument(text: string, file: string): Json {
-  const { value, problems } = parseJsonc(text);
+  // The start is enough to say what is wrong with a file that is no JSON at all.
+  const { value, problems } = parseJsonc(/^\s*[[{/]/.test(text) ? text : text.slice(0, 1000));
   const [first] = diagnose(file, text, problems.slice(0, 1));
   if (first === undefined) return value ?? null;
   const where = `${file}:${first.line}:${first.column}`;
