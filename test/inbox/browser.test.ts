@@ -110,7 +110,7 @@ describe.skipIf(!executablePath)("in Chromium", { timeout: 180_000 }, () => {
     const { execution } = await desk.send({ ...from, tool: check.tool, arguments: check.arguments });
     await desk.send({ ...from, op: "result", execution, ok: true, result: { refunded: true } });
 
-    await openRow(ana, "checkout");
+    await ana.getByRole("link", { name: "Next for you" }).press("Enter");
     await ana.getByRole("heading", { name: "restart_service" }).waitFor();
     await ana.getByLabel("Reason").fill("Not during");
     await desk.send(restart("arrives-meanwhile"));

@@ -21,6 +21,10 @@ export type Progress = Pick<ListedAction, "status" | "requires" | "signed"> & {
   readonly mayAnswer: boolean;
 };
 
+export function awaits({ mayAnswer, signed }: Progress, approver: { readonly name: string }): boolean {
+  return mayAnswer && !signed.includes(approver.name);
+}
+
 /** A line of the list. It is cut short, so nothing is ever signed from it. */
 export type Summary = Pick<ListedAction, "id" | "tool" | "caller" | "expires"> &
   Progress & { readonly preview: string };

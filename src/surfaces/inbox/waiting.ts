@@ -3,7 +3,7 @@ import type { ListedAction } from "../../core/approval/submit.ts";
 import type { Approver } from "../../core/policy.ts";
 import { shorten } from "../../core/text.ts";
 import type { Gate } from "../../gate/gate.ts";
-import { matchesSearch, type Overview, type Progress, type Summary } from "./protocol.ts";
+import { awaits, matchesSearch, type Overview, type Progress, type Summary } from "./protocol.ts";
 
 /** Pages that ask within this many milliseconds share one reading of the store. */
 const SHARED_FOR = 1000;
@@ -28,8 +28,7 @@ export class Waiting {
     const { approver } = viewer;
     const all = await this.#shownTo(viewer);
     const waiting = all.filter(({ status }) => status === "waiting");
-    const isYours = (action: ListedAction) =>
-      mayAnswer(approver, action.requires, action.caller) && !action.signed.includes(approver.name);
+    const isYours = (action: ListedAction) => awaits(progressOf(action, approver), approver);
     const yours = waiting.filter(isYours);
     const ordered = [...yours, ...waiting.filter((action) => !isYours(action))];
     const matching = search === "" ? ordered : ordered.filter((action) => matchesSearch(textOf(action), search));

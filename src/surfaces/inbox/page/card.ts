@@ -28,7 +28,7 @@ export class Card {
   readonly #controls = el(
     "div.controls",
     { hidden: true },
-    el("label", {}, "Reason for rejecting, which the model will read", this.#reason),
+    el("label", {}, "Reason, if you reject. The model reads it.", this.#reason),
     el("div.buttons", {}, this.#reject, this.#approve),
   );
   readonly #run: RunView;
@@ -56,8 +56,7 @@ export class Card {
       el("h3", {}, "Arguments"),
       fieldsView(statement.arguments),
       el("h3", {}, "Caller"),
-      fieldsView({ ...caller }),
-      (run ?? cwd) !== undefined && fieldsView({ run, cwd }),
+      fieldsView({ ...caller, run, cwd }),
       proof,
       el("div.answer", {}, this.#quorum, this.#standing, this.#controls, this.#failure),
       this.#run.element,

@@ -1,6 +1,7 @@
-import type { Overview } from "../protocol.ts";
+import { awaits, type Overview } from "../protocol.ts";
 import { Card } from "./card.ts";
 import { el, fill } from "./dom.ts";
+import { linkTo } from "./place.ts";
 import { Queue } from "./queue.ts";
 import { hasCode, type Server } from "./server.ts";
 
@@ -9,6 +10,7 @@ export class Desk {
   readonly element: HTMLElement;
   readonly queue: Queue;
   readonly #slot = el("div");
+  readonly #next = el("a.next", { hidden: true }, "Next for you →");
   #open: { readonly id: string; readonly card: Card | undefined } | undefined;
 
   constructor(
@@ -17,7 +19,7 @@ export class Desk {
   ) {
     this.queue = new Queue(refresh);
     const back = el("a.back", { href: "#waiting" }, "← All waiting");
-    this.element = el("div.desk", {}, this.queue.element, el("div.detail", {}, back, this.#slot));
+    this.element = el("div.desk", {}, this.queue.element, el("div.detail", {}, back, this.#slot, this.#next));
     this.#close();
   }
 
@@ -38,6 +40,9 @@ export class Desk {
   update(overview: Overview): void {
     this.queue.update(overview, this.#open?.id);
     this.#open?.card?.update(overview);
+    const next = overview.actions.find((action) => action.id !== this.#open?.id && awaits(action, overview.approver));
+    this.#next.hidden = next === undefined;
+    this.#next.href = linkTo(next?.id ?? "");
   }
 
   tick(now: number): void {

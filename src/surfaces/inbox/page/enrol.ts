@@ -30,9 +30,14 @@ export function enrolView(key: string): HTMLElement {
       "This browser has made a key that never leaves it. To see and answer actions, the policy must list it.",
     ),
     el("label", {}, "Your name as an approver", name),
-    el("p", {}, "Have this run where the policy is kept. A new approver may also need --group."),
+    el("p", {}, "Have this run where the policy is kept:"),
     command,
     el("button.primary", { onclick: copy }, "Copy command"),
     status,
+    el(
+      "p.faint",
+      {},
+      "A gate that does not reload its policy, such as remit decide or remit mcp, must then be restarted.",
+    ),
   );
 }

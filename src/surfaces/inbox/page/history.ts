@@ -35,7 +35,11 @@ export class HistoryView {
   }
 
   async #readUntilFull(turn: number): Promise<void> {
-    while (turn === this.#turns && this.element.isConnected && !this.#draw()) await this.#walk.step();
+    const isWanted = () => turn === this.#turns && this.element.isConnected;
+    // Drawing searches all that has been read, so it comes ever less often.
+    for (let slices = 1; isWanted() && !this.#draw(); slices *= 2) {
+      for (let read = 0; read < slices && isWanted() && !this.#walk.isAtStart; read++) await this.#walk.step();
+    }
   }
 
   /** Draws what is known so far, and says whether that is all that this page needs. */
@@ -44,7 +48,7 @@ export class HistoryView {
     const start = this.#page * PAGE;
     const shown = found.slice(start, start + PAGE);
     const hasOlder = found.length > start + PAGE;
-    const isComplete = hasOlder || this.#walk.isAtStart;
+    const isComplete = (hasOlder && shown.every(({ why }) => why !== undefined)) || this.#walk.isAtStart;
     fill(this.#list, shown.map(storyView));
     this.#newer.disabled = this.#page === 0;
     this.#older.disabled = !hasOlder;

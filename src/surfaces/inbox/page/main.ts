@@ -8,8 +8,8 @@ const POLL_INTERVAL = 1500;
 function start(key: Key): void {
   const inbox = new Inbox(key);
   addEventListener("hashchange", inbox.refresh);
-  // Another window may have been covering Approve, or the layout may have moved it.
-  for (const event of ["focus", "resize"]) addEventListener(event, () => inbox.unsettle());
+  // Another window may have been covering Approve until the middle of a double click.
+  addEventListener("focus", () => inbox.unsettle());
   setInterval(() => inbox.tick(), 1000);
   const poll = (): Promise<unknown> => inbox.refresh().then(() => setTimeout(poll, POLL_INTERVAL));
   void poll();

@@ -10,6 +10,7 @@ export interface Story {
   readonly approvedBy: Set<string>;
   rejectedBy?: string | undefined;
   target?: JsonObject | undefined;
+  /** Known once the log has been read back to the asking. */
   why?: string | undefined;
   /** Set if it was allowed to run. */
   execution?: string | undefined;
