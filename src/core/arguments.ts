@@ -39,10 +39,16 @@ function lookalike(value: Json | undefined, path: ArgumentPath, depth: number): 
   if (isList(value)) return value.map((item) => lookalike(item, path, depth)).find((key) => key !== undefined);
   const dotted = depth + 1 < path.length ? foldCase(path.slice(depth).join(".")) : undefined;
   for (const key in value) {
-    if (key !== name && key.length === name.length && foldCase(key) === foldCase(name)) return key;
+    if (key.length === name.length && key !== name && differsOnlyInCase(key, name)) return key;
     if (dotted !== undefined && foldCase(key) === dotted) return key;
   }
   return dotted === undefined ? undefined : lookalike(member(value, name), path, depth + 1);
+}
+
+function differsOnlyInCase(a: string, b: string): boolean {
+  // Most names differ in a first letter that is ASCII, which settles it without making new strings.
+  const [first, second] = [a.charCodeAt(0) | 0x20, b.charCodeAt(0) | 0x20];
+  return (first === second || first > 0x7f || second > 0x7f) && foldCase(a) === foldCase(b);
 }
 
 // Upper case first, so that letters such as the long s fold to their plain forms.
@@ -52,6 +58,7 @@ function foldCase(text: string): string {
 
 /** The arguments as an approver or a file may see them. */
 export function withoutSecrets(tool: Tool, args: JsonObject, standIn: Json = HIDDEN): JsonObject {
+  if (tool.secret.length === 0) return args;
   return tool.secret.reduce<Json>((value, path) => hide(value, path, standIn), args) as JsonObject;
 }
 

@@ -12,14 +12,16 @@ import {
   EVICTABLE,
 } from "../core/state.ts";
 import { advanceClock, type ClockMark } from "./clock.ts";
+import { MemoryCalls } from "./memory-calls.ts";
+import type { Caps } from "./memory-shelves.ts";
 import { MemoryTable, type Row } from "./memory-table.ts";
 import type { Store, StoreOptions, Transaction } from "./store.ts";
 
 /** All owners together may hold this many times what one may. */
 const OWNERS_AT_CAP = 4;
 
-function evictable<Key, Value>(cap: number): MemoryTable<Key, Value> {
-  return new MemoryTable({ owner: cap, total: cap * OWNERS_AT_CAP });
+function capsOf(cap: number): Caps {
+  return { owner: cap, total: cap * OWNERS_AT_CAP };
 }
 
 /** State for one process. Work is synchronous, so the store can be its own transaction. */
@@ -32,8 +34,8 @@ export class MemoryStore implements Store, Transaction {
 
   readonly #clock: () => number;
   readonly #log: AuditSink | undefined;
-  readonly #entries = new Map<EntryKind, MemoryTable<string, Json>>();
-  readonly #calls = evictable<number, CallRecord>(CALLS_PER_CALLER);
+  readonly #entries = new Map<EntryKind, MemoryTable>();
+  readonly #calls = new MemoryCalls(capsOf(CALLS_PER_CALLER));
   #mark: ClockMark = { now: -Infinity, reading: -Infinity };
   #secret: string | undefined;
   #executions = 0;
@@ -45,7 +47,7 @@ export class MemoryStore implements Store, Transaction {
     this.#log = log;
     this.logs = log !== undefined;
     this.files = auditFiles(options.auditFile);
-    for (const [kind, cap] of Object.entries(EVICTABLE)) this.#entries.set(kind as EntryKind, evictable(cap));
+    for (const [kind, cap] of Object.entries(EVICTABLE)) this.#entries.set(kind as EntryKind, new MemoryTable(capsOf(cap)));
   }
 
   transact<T>(work: (transaction: Transaction) => T): T {
@@ -78,7 +80,7 @@ export class MemoryStore implements Store, Transaction {
   }
 
   get(kind: EntryKind, owner: string, key: string): Json | undefined {
-    return this.#table(kind).get(owner, key, this.now)?.value;
+    return this.#table(kind).get(owner, key, this.now);
   }
 
   list(kind: EntryKind, owner: string): Json[] {
@@ -86,15 +88,7 @@ export class MemoryStore implements Store, Transaction {
   }
 
   calls(owner: string, run: string, query: CallQuery): CallRecord[] {
-    if (query === "all" || "id" in query) {
-      return this.#calls.values(
-        owner,
-        this.now,
-        (call) => call.run === run && (query === "all" || call.id === query.id),
-      );
-    }
-    const call = this.#calls.get(owner, query.execution, this.now)?.value;
-    return call?.run === run ? [call] : [];
+    return this.#calls.find(owner, run, query, this.now);
   }
 
   nextExecution(): number {
@@ -102,33 +96,29 @@ export class MemoryStore implements Store, Transaction {
   }
 
   apply(effect: Effect): void {
-    const { owner } = effect;
+    const { now } = this;
+    const calls = this.#calls;
     switch (effect.type) {
-      case "put": {
-        const { value, expires, weight } = effect;
-        this.#set(this.#table(effect.kind), owner, effect.key, { value, expires, weight });
+      case "addCall":
+        calls.add(effect.owner, effect.call, effect.weight, now);
+        this.#undo.push(() => calls.drop(effect.owner, ({ execution }) => execution === effect.call.execution, now));
         break;
-      }
-      case "delete":
-        this.#set(this.#table(effect.kind), owner, effect.key, undefined);
-        break;
-      case "clear":
-        for (const key of this.#table(effect.kind).keys(owner))
-          this.#set(this.#table(effect.kind), owner, key, undefined);
-        break;
-      case "addCall": {
-        const { call, weight } = effect;
-        this.#set(this.#calls, owner, call.execution, { value: call, expires: this.now + CALL_LIFETIME, weight });
-        break;
-      }
       case "updateCall": {
-        const row = this.#calls.get(owner, effect.call.execution, this.now);
-        if (row !== undefined) this.#set(this.#calls, owner, effect.call.execution, { ...row, value: effect.call });
+        const previous = calls.update(effect.owner, effect.call);
+        if (previous !== undefined) this.#undo.push(() => calls.update(effect.owner, previous));
         break;
       }
       case "dropCalls":
-        for (const { execution } of this.calls(owner, effect.run, "all"))
-          this.#set(this.#calls, owner, execution, undefined);
+        this.#undo.push(calls.drop(effect.owner, ({ run }) => run === effect.run, now));
+        break;
+      case "put":
+        this.#set(effect.kind, effect.owner, effect.key, { value: effect.value, expires: effect.expires, weight: effect.weight });
+        break;
+      case "delete":
+        this.#set(effect.kind, effect.owner, effect.key, undefined);
+        break;
+      case "clear":
+        for (const key of this.#table(effect.kind).keys(effect.owner)) this.#set(effect.kind, effect.owner, key, undefined);
     }
   }
 
@@ -136,13 +126,13 @@ export class MemoryStore implements Store, Transaction {
     this.#events.push(event);
   }
 
-  #set<Key, Value>(table: MemoryTable<Key, Value>, owner: string, key: Key, row: Row<Value> | undefined): void {
-    const previous = table.set(owner, key, row);
-    this.#undo.push(() => table.set(owner, key, previous));
-    if (row !== undefined) table.tidy(owner, this.now);
+  #set(kind: EntryKind, owner: string, key: string, row: Row | undefined): void {
+    const table = this.#table(kind);
+    const previous = table.set(owner, key, row, this.now);
+    this.#undo.push(() => table.set(owner, key, previous, this.now));
   }
 
-  #table(kind: EntryKind): MemoryTable<string, Json> {
+  #table(kind: EntryKind): MemoryTable {
     let table = this.#entries.get(kind);
     if (table === undefined) {
       table = new MemoryTable();
