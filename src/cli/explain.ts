@@ -13,7 +13,7 @@ import { defaultStatePath, isPostgres, openStore } from "../store/open.ts";
 import { openLog } from "../store/open-log.ts";
 import { readJson } from "../wire/json.ts";
 import { MAX_LINE_BYTES, Unreadable } from "../wire/limits.ts";
-import { type Line, LineSplitter } from "../wire/lines.ts";
+import { type Line, LineSplitter, textOf } from "../wire/lines.ts";
 import { requestFromLine } from "../wire/request.ts";
 import { blockingInput } from "./input.ts";
 import { callerOption, examples, namedState, policyFile, type SharedOptions } from "./options.ts";
@@ -82,7 +82,7 @@ async function logged(name: string, file: string | undefined, state: string): Pr
 }
 
 /** Undefined if `given` is no request, and so names a logged decision. */
-function requestLines(given: string): Line[] | undefined {
+function requestLines(given: string): (string | Unreadable)[] | undefined {
   if (given.trimStart().startsWith("{")) return [given];
   if (/\.(ndjson|jsonl?)$/i.test(given)) return linesIn([readFileSync(given)]);
   if (given === "-" && isTerminal(0)) throw new UserError(NOTHING_GIVEN);
@@ -90,11 +90,12 @@ function requestLines(given: string): Line[] | undefined {
 }
 
 /** One request to a line, or a single one that is laid out over many. */
-function linesIn(chunks: Iterable<Buffer>): Line[] {
+function linesIn(chunks: Iterable<Buffer>): (string | Unreadable)[] {
   const splitter = new LineSplitter(MAX_LINE_BYTES);
-  const lines: Line[] = [];
-  for (const chunk of chunks) for (const line of splitter.push(chunk)) lines.push(line);
-  lines.push(...splitter.end());
+  const lines: (string | Unreadable)[] = [];
+  const keep = (line: Line) => lines.push(line instanceof Unreadable ? line : textOf(line));
+  for (const chunk of chunks) splitter.push(chunk).forEach(keep);
+  splitter.end().forEach(keep);
   if (lines.length === 0) throw new UserError(NOTHING_GIVEN);
   const whole = lines.every((line) => typeof line === "string") ? lines.join("\n") : undefined;
   return whole === undefined || readJson(whole) instanceof Unreadable ? lines : [whole];

@@ -27,13 +27,26 @@ type RunRecord = {
 /** How many named runs one caller has. */
 type Census = { readonly open: number; readonly closed: number; readonly nextIdle: number };
 
-export interface Run {
+/** A class, so that what few requests need is worked out only for those. */
+export class Run {
   /** The key of its caller. */
   readonly caller: string;
-  /** Owns the entries that go when the run does. */
-  readonly owner: string;
   readonly record: RunRecord;
-  readonly view: RunView;
+
+  constructor(caller: string, record: RunRecord) {
+    this.caller = caller;
+    this.record = record;
+  }
+
+  /** Owns the entries that go when the run does. */
+  get owner(): string {
+    return `run ${this.record.generation} ${this.caller}${this.record.id}`;
+  }
+
+  get view(): RunView {
+    const { id, labels, calls, turns, cost } = this.record;
+    return { id, labels, calls, turns, cost: Number(cost) };
+  }
 }
 
 export interface RunChange {
@@ -55,14 +68,14 @@ export function enterRun(step: Step, request: Envelope): Run | Refusal {
   const caller = callerKey(request.caller);
   const id = request.run ?? "";
   const { now } = step.facts;
-  if (!step.policy.tracksRuns) return runOf(caller, freshRecord(id, now, 0));
+  if (!step.policy.tracksRuns) return new Run(caller, freshRecord(id, now, 0));
   const stored = read<RunRecord>(step, { kind: "run", owner: caller, key: id });
   const record = id === "" ? sharedRecord(step, caller, stored) : namedRecord(step, caller, id, stored);
   if ("code" in record) {
     step.trace?.({ check: "run", name: id, verdict: "deny", objection: record });
     return record;
   }
-  const run = runOf(caller, { ...record, active: now });
+  const run = new Run(caller, { ...record, active: now });
   step.trace?.({ check: "run", name: id, verdict: "allow", saw: { ...run.view } });
   if (stored?.active !== now) write(step, addressOf(step, run), run.record, Infinity);
   return run;
@@ -72,7 +85,7 @@ function sharedRecord(step: Step, caller: string, stored: RunRecord | undefined)
   const { now } = step.facts;
   if (stored === undefined) return freshRecord("", now, 0);
   if (now - stored.active < DAY) return stored;
-  forget(step, runOf(caller, stored));
+  forget(step, new Run(caller, stored));
   return freshRecord("", now, stored.generation + 1);
 }
 
@@ -93,7 +106,7 @@ function withoutIdleRuns(step: Step, caller: string): Census {
   if (now < census.nextIdle) return census;
   const records = step.facts.list("run", caller) as readonly RunRecord[];
   const idle = records.filter(({ id, active }) => id !== "" && now - active >= IDLE_LIMIT);
-  for (const record of idle) forget(step, runOf(caller, record));
+  for (const record of idle) forget(step, new Run(caller, record));
   closeRuns(
     step,
     caller,
@@ -156,14 +169,4 @@ function addressOf(step: Step, { caller, record }: Run): Address {
 
 function freshRecord(id: string, now: number, generation: number): RunRecord {
   return { id, generation, started: now, active: now, labels: NO_LABELS, calls: 0, turns: 0, cost: 0 };
-}
-
-function runOf(caller: string, record: RunRecord): Run {
-  const { id, generation, labels, calls, turns, cost } = record;
-  return {
-    caller,
-    owner: `run ${generation} ${caller}${id}`,
-    record,
-    view: { id, labels, calls, turns, cost: Number(cost) },
-  };
 }

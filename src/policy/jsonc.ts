@@ -2,8 +2,10 @@ import type { Node, ParseError } from "jsonc-parser";
 import { type Json, setMember } from "../core/json.ts";
 import { once } from "../core/once.ts";
 import { quote } from "../core/text.ts";
-import { isPlainlySound } from "../wire/json.ts";
-import { numberProblem, scanJson } from "../wire/json-scan.ts";
+import { readJson } from "../wire/json.ts";
+import { Unreadable } from "../wire/limits.ts";
+import { isPlainlySound } from "./plainly-sound.ts";
+import { numberProblem } from "../wire/number.ts";
 import type { Problem } from "./problem.ts";
 
 export const loadJsonc = once(() => require("jsonc-parser") as typeof import("jsonc-parser"));
@@ -44,7 +46,7 @@ function parsePlain(text: string): Json | undefined {
   if (/__proto__|\\u00[567]/.test(text)) return undefined;
   try {
     const value = JSON.parse(text);
-    return isPlainlySound(text, value) || scanJson(text) === undefined ? value : undefined;
+    return isPlainlySound(text, value) || !(readJson(text) instanceof Unreadable) ? value : undefined;
   } catch {
     return undefined;
   }

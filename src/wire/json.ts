@@ -1,45 +1,216 @@
-import { type Json, member } from "../core/json.ts";
-import { messageOf, shorten, visible } from "../core/text.ts";
-import { scanJson } from "./json-scan.ts";
-import { MAX_DEPTH, MAX_VALUES, Unreadable } from "./limits.ts";
+// A strict JSON reader. `JSON.parse` hides repeated keys and rounded integers, and a second pass to find them would
+// make reading twice as slow as this one pass over the bytes.
+import { type Json, member, setMember } from "../core/json.ts";
+import { quote } from "../core/text.ts";
+import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, Unreadable } from "./limits.ts";
+import { numberProblem } from "./number.ts";
+import { asciiText, hashStep } from "./text-cache.ts";
 
-/** `JSON.parse`, except that it refuses text which two readers could take differently, or which is too large. */
-export function readJson(text: string): Json | Unreadable {
-  // Only a long text can hold too many values, and parsing it first could take many times its size in memory.
-  const isLong = text.length > MAX_VALUES;
-  let flaw = isLong ? scanJson(text) : undefined;
-  if (flaw?.oversized) return new Unreadable(flaw.problem);
-  let value: Json;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    return new Unreadable(`It is not JSON: ${visible(shorten(messageOf(error), 200))}.`);
-  }
-  if (!isLong && !isPlainlySound(text, value)) flaw = scanJson(text);
-  if (flaw === undefined) return value;
-  return new Unreadable(flaw.problem, flaw.member === "id" ? undefined : member(value, "id"));
+/** A stretch of valid UTF-8. */
+export interface Utf8 {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
 }
 
-/** A quick proof that the scan would find nothing: the value has as many members as the text can have keys. */
-export function isPlainlySound(text: string, value: Json): boolean {
-  let possibleKeys = 0;
-  for (let colon = text.indexOf(":"); colon !== -1; colon = text.indexOf(":", colon + 1)) {
-    // A key's colon follows its closing quote (0x22) or white space.
-    if (text.charCodeAt(colon - 1) <= 0x22) possibleKeys++;
-  }
-  return countMembers(value, 1) === possibleKeys;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const ZERO = 0x30;
+const COLON = 0x3a;
+const OPEN_LIST = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+const END = -1;
+
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const WORDS = new Map([["true", true], ["false", false], ["null", null]]);
+/** A double holds this many digits exactly, and so does the power of ten that scales them. */
+const EXACT_DIGITS = 15;
+
+/** What `JSON.parse` would give, unless two readers could take the text differently or it is too large. */
+export function readJson(text: string | Utf8): Json | Unreadable {
+  if (typeof text !== "string") return new Reader(text).whole();
+  if (!text.isWellFormed()) return new Unreadable("It is not valid Unicode.");
+  const bytes = Buffer.from(text);
+  return new Reader({ bytes, start: 0, end: bytes.length }).whole();
 }
 
-/** NaN, which equals no count, if the value is too deep or has a number that may have been rounded. */
-function countMembers(value: Json | undefined, depth: number): number {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 0;
-  if (typeof value !== "object" || value === null) return 0;
-  if (depth > MAX_DEPTH) return Number.NaN;
-  let count = 0;
-  if (Array.isArray(value)) {
-    for (const item of value) count += countMembers(item, depth + 1);
-  } else {
-    for (const key in value) count += 1 + countMembers((value as Record<string, Json>)[key], depth + 1);
+class Reader {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
+  at: number;
+  values = 0;
+  /** The hash of the string that was read last. */
+  hash = 0;
+  /** The first thing that is JSON and still refused. Reading goes on after it, to find the line's id. */
+  flaw: string | undefined = undefined;
+  flaws = 0;
+  isIdFlawed = false;
+
+  constructor({ bytes, start, end }: Utf8) {
+    this.bytes = bytes;
+    this.start = start;
+    this.end = end;
+    this.at = start;
   }
-  return count;
+
+  whole(): Json | Unreadable {
+    try {
+      const value = this.value(1);
+      if (this.peek() !== END) throw this.unexpected("the end");
+      return this.flaw === undefined ? value : new Unreadable(this.flaw, this.isIdFlawed ? null : member(value, "id"));
+    } catch (error) {
+      if (error instanceof Unreadable) return error;
+      throw error;
+    }
+  }
+
+  value(depth: number): Json {
+    if (++this.values > MAX_VALUES) throw new Unreadable(TOO_MANY_VALUES);
+    const first = this.peek();
+    if (first === QUOTE) return this.string();
+    if (first !== OPEN_OBJECT && first !== OPEN_LIST) return this.shortNumber() ?? this.word();
+    if (depth > MAX_DEPTH) throw new Unreadable(TOO_DEEP);
+    this.at++;
+    return first === OPEN_OBJECT ? this.object(depth) : this.list(depth);
+  }
+
+  object(depth: number): Json {
+    const members: Record<string, Json> = {};
+    if (this.takes(CLOSE_OBJECT)) return members;
+    // One bit for each key's hash, so that most keys need no look-up to know that they are new.
+    let seen = 0;
+    do {
+      if (this.peek() !== QUOTE) throw this.unexpected("a key in double quotes");
+      const { flaws } = this;
+      const key = this.string();
+      const bit = 1 << this.hash;
+      if ((seen & bit) !== 0 && Object.hasOwn(members, key)) this.note(`The key ${quote(key)} is repeated.`);
+      seen |= bit;
+      if (!this.takes(COLON)) throw this.unexpected("a colon");
+      setMember(members, key, this.value(depth + 1));
+      if (this.flaws > flaws && depth === 1 && key === "id") this.isIdFlawed = true;
+    } while (this.takes(COMMA));
+    if (!this.takes(CLOSE_OBJECT)) throw this.unexpected("a comma or }");
+    return members;
+  }
+
+  list(depth: number): Json {
+    if (this.takes(CLOSE_LIST)) return [];
+    const items = [this.value(depth + 1)];
+    while (this.takes(COMMA)) items.push(this.value(depth + 1));
+    if (!this.takes(CLOSE_LIST)) throw this.unexpected("a comma or ]");
+    return items;
+  }
+
+  string(): string {
+    const { bytes, end } = this;
+    const start = this.at + 1;
+    let hash = 0;
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at] as number;
+      if (byte === QUOTE) {
+        this.at = at + 1;
+        this.hash = hash;
+        return asciiText(bytes, start, at, hash);
+      }
+      if (byte < 0x20 || byte > 0x7e || byte === BACKSLASH) break;
+      hash = hashStep(hash, byte);
+    }
+    return this.nativeString();
+  }
+
+  /** Escapes, other scripts and mistakes are left to the native reader. */
+  nativeString(): string {
+    const { bytes, end } = this;
+    let close = this.at + 1;
+    while (close < end && bytes[close] !== QUOTE) close += bytes[close] === BACKSLASH ? 2 : 1;
+    let text: string;
+    try {
+      text = JSON.parse(bytes.toString("utf8", this.at, Math.min(close + 1, end)));
+    } catch {
+      throw this.unexpected("a closed string with no control character or unknown escape");
+    }
+    this.at = close + 1;
+    // The same hash as the key would have without its escapes.
+    this.hash = 0;
+    for (let index = 0; index < text.length; index++) this.hash = hashStep(this.hash, text.charCodeAt(index));
+    return text;
+  }
+
+  /** Reads a number such as `12` or `19.99`. Any other word is left unread. */
+  shortNumber(): number | undefined {
+    const { bytes, end, at: start } = this;
+    let digits = 0;
+    let scale = 0;
+    let at = start;
+    for (; at < end && at - start <= EXACT_DIGITS; at++) {
+      const byte = bytes[at] as number;
+      if (byte === DOT && scale === 0 && at > start) scale = 1;
+      else if (byte < ZERO || byte > ZERO + 9) break;
+      else if (digits === 0 && scale === 0 && at > start) return undefined;
+      else {
+        digits = digits * 10 + (byte - ZERO);
+        scale *= 10;
+      }
+    }
+    if (at === start || at - start > EXACT_DIGITS || scale === 1 || (at < end && isInWord(bytes[at] as number))) return undefined;
+    this.at = at;
+    return scale === 0 ? digits : digits / scale;
+  }
+
+  word(): Json {
+    let end = this.at;
+    let hash = 0;
+    while (end < this.end && isInWord(this.bytes[end] as number)) hash = hashStep(hash, this.bytes[end++] as number);
+    const word = asciiText(this.bytes, this.at, end, hash);
+    const known = WORDS.get(word);
+    if (known === undefined && !NUMBER.test(word)) throw this.unexpected("a value");
+    this.at = end;
+    if (known !== undefined) return known;
+    const problem = numberProblem(word);
+    if (problem !== undefined) this.note(problem);
+    return Number(word);
+  }
+
+  /** The next byte that is not white space. */
+  peek(): number {
+    for (; this.at < this.end; this.at++) {
+      const byte = this.bytes[this.at] as number;
+      if (byte > 0x20 || !isSpace(byte)) return byte;
+    }
+    return END;
+  }
+
+  takes(byte: number): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  note(flaw: string): void {
+    this.flaw ??= flaw;
+    this.flaws++;
+  }
+
+  unexpected(wanted: string): Unreadable {
+    const where = this.at < this.end ? `at byte ${this.at - this.start + 1}` : "where it ends";
+    const hint = this.bytes[this.at] === 0 ? " It may be UTF-16. Send UTF-8." : "";
+    return new Unreadable(`It is not JSON: expected ${wanted} ${where}.${hint}`);
+  }
+}
+
+export function isSpace(byte: number): boolean {
+  return byte === 0x20 || byte === 0x09 || byte === 0x0a || byte === 0x0d;
+}
+
+/** Letters, digits, signs and dots. */
+function isInWord(byte: number): boolean {
+  const letter = byte | 0x20;
+  return (byte >= ZERO && byte <= ZERO + 9) || (letter >= 0x61 && letter <= 0x7a) || byte === MINUS || byte === DOT || byte === 0x2b;
 }

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
+import { isSpace, type Utf8 } from "./json.ts";
 import { Unreadable } from "./limits.ts";
 
-export type Line = string | Unreadable;
+export type Line = Utf8 | Unreadable;
 
 const NEWLINE = 0x0a;
-const BLANK = /^[ \t\r]*$/;
 
 /** Cuts a stream of bytes into lines, holding at most one line. Blank lines and byte order marks are dropped. */
 export class LineSplitter {
@@ -16,7 +16,7 @@ export class LineSplitter {
     this.#maxBytes = maxBytes;
   }
 
-  /** The lines that this chunk completes. The chunk's memory may be reused afterwards. */
+  /** The lines that this chunk completes. They point into the chunk, so read them before its memory is reused. */
   push(chunk: Buffer): Line[] {
     const lines: Line[] = [];
     const first = chunk.indexOf(NEWLINE);
@@ -44,28 +44,21 @@ export class LineSplitter {
 
   #finishLine(tail: Buffer, lines: Line[]): void {
     if (this.#isOverflowing()) lines.push(this.#tooLong());
-    else this.#oneLine(this.#held.length === 0 ? tail : Buffer.concat([...this.#held, tail]), lines);
+    else this.#wholeLines(this.#held.length === 0 ? tail : Buffer.concat([...this.#held, tail]), lines);
     this.#held = [];
     this.#heldBytes = 0;
   }
 
   #wholeLines(bytes: Buffer, lines: Line[]): void {
-    if (bytes.length <= this.#maxBytes && isUtf8(bytes)) {
-      for (const line of bytes.toString().split("\n")) keepText(line, lines);
-      return;
-    }
+    const isAllUtf8 = isUtf8(bytes);
     for (let start = 0; start < bytes.length; ) {
       const newline = bytes.indexOf(NEWLINE, start);
       const end = newline === -1 ? bytes.length : newline;
-      this.#oneLine(bytes.subarray(start, end), lines);
+      if (end - start - Number(bytes[end - 1] === 0x0d) > this.#maxBytes) lines.push(this.#tooLong());
+      else if (isAllUtf8 || isUtf8(bytes.subarray(start, end))) keepUnlessBlank(bytes, start, end, lines);
+      else lines.push(new Unreadable("The line is not valid UTF-8."));
       start = end + 1;
     }
-  }
-
-  #oneLine(bytes: Buffer, lines: Line[]): void {
-    if (bytes.length - Number(bytes.at(-1) === 0x0d) > this.#maxBytes) lines.push(this.#tooLong());
-    else if (isUtf8(bytes)) keepText(bytes.toString(), lines);
-    else lines.push(new Unreadable("The line is not valid UTF-8."));
   }
 
   #tooLong(): Unreadable {
@@ -73,7 +66,12 @@ export class LineSplitter {
   }
 }
 
-function keepText(line: string, lines: Line[]): void {
-  const text = line.charCodeAt(0) === 0xfeff ? line.slice(1) : line;
-  if (text.startsWith("{") || !BLANK.test(text)) lines.push(text);
+function keepUnlessBlank(bytes: Buffer, from: number, end: number, lines: Line[]): void {
+  let start = bytes[from] === 0xef && bytes[from + 1] === 0xbb && bytes[from + 2] === 0xbf ? from + 3 : from;
+  while (start < end && isSpace(bytes[start] as number)) start++;
+  if (start < end) lines.push({ bytes, start, end });
+}
+
+export function textOf({ bytes, start, end }: Utf8): string {
+  return bytes.toString("utf8", start, end);
 }

@@ -13,6 +13,7 @@ import { copyJson } from "./copy.ts";
 import { isId, readId, readName, readObject, readText, unknownKey, wrongField } from "./fields.ts";
 import { readJson } from "./json.ts";
 import { MAX_TOKENS, Unreadable } from "./limits.ts";
+import type { Line } from "./lines.ts";
 import { readProviderCall } from "./providers.ts";
 
 const ENVELOPE = ["id", "caller", "run"];
@@ -31,8 +32,8 @@ const NO_APPROVAL = { confirmed: false, tokens: [] } as const;
 const asItIs: Own = (value) => value as Json;
 
 /** Reads one line of the wire. With a `fixedCaller`, a line that names a caller is refused. Never throws. */
-export function requestFromLine(line: string | Unreadable, fixedCaller?: Caller): Request {
-  const value = typeof line === "string" ? readJson(line) : line;
+export function requestFromLine(line: string | Line, fixedCaller?: Caller): Request {
+  const value = line instanceof Unreadable ? line : readJson(line);
   if (value instanceof Unreadable) return invalidRequest(value.problem, value.id, fixedCaller);
   return readRequest(value, fixedCaller, asItIs);
 }

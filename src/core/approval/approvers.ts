@@ -26,5 +26,6 @@ export function hasQuorum(requirement: Requirement, signers: readonly Approver[]
 export function describeRequirement({ by, quorum }: Requirement): string {
   if (by === "host") return "the user";
   if (by.length === 0) return "an approver, but the policy names none";
+  if (by.length === 1 && quorum === 1) return by[0] as string;
   return quorum === 1 ? by.join(" or ") : `${quorum} of ${by.join(", ")}`;
 }

@@ -1,13 +1,13 @@
 import { withoutSecrets } from "../arguments.ts";
 import { keyedHash } from "../crypto.ts";
 import { isoTime } from "../duration.ts";
-import { canonicalJson, type JsonObject, stringLiteral } from "../json.ts";
+import { canonicalJson, type JsonObject } from "../json.ts";
 import type { Approver, Policy, Requirement, Tool } from "../policy.ts";
 import { type CallRequest, callerKey, withoutClaims } from "../request.ts";
-import { weightOf } from "../state.ts";
 import { type Address, read, remove, type Step, write } from "../step.ts";
 import type { Action, Answer, PendingAction, Statement } from "./action.ts";
 import { approverWithKey, mayAnswer } from "./approvers.ts";
+import { fingerprint } from "./fingerprint.ts";
 import { digestOf, verifyToken } from "./token.ts";
 
 /**
@@ -41,31 +41,34 @@ export function actionOf(step: Step, request: CallRequest, tool: Tool, args: Jso
   };
 }
 
-/** The address of an action's unsigned record. The same action always has the same one. */
-export function addressOf({ tool, arguments: args, caller, run = "", cwd = "", policy, sealed = "" }: Action): Address {
-  const { roles = [], surface = "", agent = "", task = "" } = caller;
-  const who = `${canonicalJson(roles)}${stringLiteral(surface)}${stringLiteral(agent)}${stringLiteral(task)}`;
-  const where = `${stringLiteral(run)}${stringLiteral(cwd)}`;
-  const key = `${policy}${sealed}${who}${where}${stringLiteral(tool)}${canonicalJson(args)}`;
-  return { kind: "pending", owner: callerKey(caller), key };
+/** Where an action's unsigned record is, and what it weighs. The same action always has the same address. */
+export type PendingAddress = Address & { readonly weight: number };
+
+export function addressOf({ facts }: Step, action: Action): PendingAddress {
+  const { key, size } = fingerprint(facts.secret, action);
+  return { kind: "pending", owner: callerKey(action.caller), key, weight: facts.shared ? 1 + (size >> 10) : 1 };
 }
 
 export function findPending(step: Step, address: Address): PendingRecord | undefined {
-  return read<PendingRecord>(step, { ...address, kind: "answered" }) ?? read<PendingRecord>(step, address);
+  return read<PendingRecord>(step, answered(address)) ?? read<PendingRecord>(step, address);
 }
 
-export function savePending(step: Step, address: Address, record: PendingRecord): void {
+export function savePending(step: Step, address: PendingAddress, record: PendingRecord): void {
   if (record.tokens.length === 0) {
-    write(step, address, record, record.expires, weightOf(address.key));
+    write(step, address, record, record.expires, address.weight + (record.why.length >> 10));
   } else {
     remove(step, address);
-    write(step, { ...address, kind: "answered" }, record, record.expires);
+    write(step, answered(address), record, record.expires);
   }
 }
 
 export function spendPending(step: Step, address: Address): void {
   remove(step, address);
-  remove(step, { ...address, kind: "answered" });
+  remove(step, answered(address));
+}
+
+function answered({ owner, key }: Address): Address {
+  return { kind: "answered", owner, key };
 }
 
 export function statementOf(action: Action, { id, expires, why }: PendingRecord): Statement {

@@ -27,6 +27,7 @@ export type Settlement =
   | { readonly state: "waiting"; readonly reason: string; readonly approval: HostApproval | PendingAction }
   | { readonly state: "refused"; readonly refusal: Refusal; readonly id?: string; readonly approvers?: string[] };
 
+const NO_TOKENS: readonly string[] = Object.freeze([]);
 const UNNEEDED: Settlement = { state: "unneeded" };
 const INVALID: Settlement = {
   state: "refused",
@@ -50,7 +51,7 @@ export function settle(step: Step, request: CallRequest, judgement: Judgement): 
     return hasTokens || mayHaveAsked(step, tool) ? settleSigned(step, request, judgement, []) : UNNEEDED;
   }
   const requires = requirementsOf(tool, concerns);
-  if (requires.some(({ by }) => by !== "host")) return settleSigned(step, request, judgement, requires);
+  if (requires.some(isSigned)) return settleSigned(step, request, judgement, requires);
   if (hasTokens) return INVALID;
   if (request.confirmed) return { state: "approved", approvers: ["host"] };
   const why = reasonsOf(concerns);
@@ -75,7 +76,7 @@ function requirementsOf(tool: Tool, concerns: readonly Concern[]): Requirement[]
 function settleSigned(step: Step, request: CallRequest, judgement: Judgement, requires: Requirement[]): Settlement {
   const { facts, policy } = step;
   const action = actionOf(step, request, judgement.tool, judgement.context.args);
-  const address = addressOf(action);
+  const address = addressOf(step, action);
   const found = findPending(step, address);
   if (found === undefined && request.tokens.length > 0) return INVALID;
   if (found === undefined && requires.length === 0) return UNNEEDED;
@@ -87,9 +88,16 @@ function settleSigned(step: Step, request: CallRequest, judgement: Judgement, re
         expires: facts.now + requires.reduce((shortest, { ttl }) => Math.min(shortest, ttl), Infinity),
         why: reasonsOf(judgement.concerns),
         requires,
-        tokens: [],
+        tokens: NO_TOKENS,
         action: facts.shared ? action : undefined,
       };
+  const wait = (unmet: readonly Requirement[], signed: string[]): Settlement => {
+    if (record !== found) savePending(step, address, record);
+    const approval = shownPending(action, record, facts.shared, signed);
+    return { state: "waiting", reason: waitingReason(record.why, unmet), approval };
+  };
+  if (found === undefined) return wait(request.confirmed ? requires.filter(isSigned) : requires, []);
+
   const stored = signaturesOf(policy, action, record, record.tokens);
   const carried = signaturesOf(policy, action, record, request.tokens);
   const signatures = [...stored, ...carried].filter((signature) => signature !== undefined);
@@ -106,12 +114,14 @@ function settleSigned(step: Step, request: CallRequest, judgement: Judgement, re
   const unmet = requires.filter((requirement) => !isMet(requirement, approvers, request));
   if (unmet.length === 0) {
     spendPending(step, address);
-    if (requires.some(({ by }) => by === "host")) names.push("host");
+    if (!requires.every(isSigned)) names.push("host");
     return names.length === 0 ? UNNEEDED : { state: "approved", id: record.id, approvers: names };
   }
-  if (record !== found) savePending(step, address, record);
-  const approval = shownPending(action, record, facts.shared, names);
-  return { state: "waiting", reason: waitingReason(record.why, unmet), approval };
+  return wait(unmet, names);
+}
+
+function isSigned({ by }: Requirement): boolean {
+  return by !== "host";
 }
 
 /** A rule that did not fire when the action was opened may fire now, and its approvers must be able to answer. */
@@ -135,9 +145,13 @@ function rejected({ id, expires }: PendingRecord, { approver, note }: Signature)
 }
 
 function reasonsOf(concerns: readonly Concern[]): string {
-  return concerns.map(({ why, reason = why }) => reason).join(" ");
+  let text = "";
+  for (const { why, reason = why } of concerns) text += text === "" ? reason : ` ${reason}`;
+  return text;
 }
 
 function waitingReason(why: string, unmet: readonly Requirement[]): string {
-  return `${why} Send the same call again once it is approved by ${unmet.map(describeRequirement).join(", and by ")}.`;
+  let text = "";
+  for (const requirement of unmet) text += `${text && ", and by "}${describeRequirement(requirement)}`;
+  return `${why} Send it again once approved by ${text}.`;
 }

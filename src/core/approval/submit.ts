@@ -10,7 +10,7 @@ export type Submission = { readonly approver: string } | { readonly refused: str
 export function submitAnswer(step: Step, statement: Statement, token: string): Submission {
   const { tool, arguments: args, caller, run, cwd, policy, sealed } = statement;
   const action = { tool, arguments: args, caller, run, cwd, policy, sealed };
-  const address = addressOf(action);
+  const address = addressOf(step, action);
   const record = findPending(step, address);
   if (record?.id !== statement.id) return { refused: "This action no longer waits: it has expired or has run." };
   if (policy !== step.policy.digest()) return { refused: "This action was opened under another policy." };

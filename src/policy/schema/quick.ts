@@ -22,7 +22,11 @@ function some(passes: readonly Pass[]): Pass {
 }
 
 function every(passes: readonly Pass[]): Pass {
-  return passes.length === 1 ? (passes[0] as Pass) : (value) => passes.every((pass) => pass(value));
+  if (passes.length === 1) return passes[0] as Pass;
+  return (value) => {
+    for (const pass of passes) if (!pass(value)) return false;
+    return true;
+  };
 }
 
 function admitsType(schema: Json): Pass {
@@ -41,8 +45,11 @@ function members(properties: JsonObject, rest: Json): Pass {
     named.set(name, pass);
     return pass;
   }
-  return (value) =>
-    !isObject(value) || Object.keys(value).every((name) => (named.get(name) ?? passFor(name))(value[name] as Json));
+  return (value) => {
+    if (!isObject(value)) return true;
+    for (const name in value) if (!(named.get(name) ?? passFor(name))(value[name] as Json)) return false;
+    return true;
+  };
 }
 
 const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {

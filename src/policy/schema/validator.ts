@@ -30,8 +30,8 @@ function build(schema: JsonObject, pinned: readonly string[]): Validator {
   const compiled = once(() => compileSchema(text));
   return (args) => {
     renewAllowance();
-    for (const name of isOpen ? [] : Object.keys(args)) {
-      if (!names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
+    for (const name in args) {
+      if (!isOpen && !names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
     }
     if (passes(args)) return undefined;
     const validate = compiled();

@@ -78,7 +78,7 @@ export class StrictStdio implements Transport {
   }
 
   #receive(line: Line): void {
-    const message = typeof line === "string" ? readJson(line) : line;
+    const message = line instanceof Unreadable ? line : readJson(line);
     const method = member(message, "method");
     const id = message instanceof Unreadable ? message.id : member(message, "id");
     if (message instanceof Unreadable) this.#refuse(isId(id) ? INVALID_REQUEST : PARSE_ERROR, message.problem, id);
