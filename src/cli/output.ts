@@ -24,8 +24,8 @@ export function blocking(transfer: () => number): number {
 }
 
 /** Returns once the reader has taken it all, which is the backpressure. */
-export function write(text: string, descriptor = STDOUT): void {
-  const bytes = Buffer.from(text);
+export function write(output: string | Buffer, descriptor = STDOUT): void {
+  const bytes = typeof output === "string" ? Buffer.from(output) : output;
   for (let done = 0; done < bytes.length; ) done += blocking(() => writeSync(descriptor, bytes, done));
 }
 

@@ -27,6 +27,8 @@ interface Attempt {
   readonly key: string | undefined;
 }
 
+const NO_BUCKETS: readonly Bucket[] = [];
+
 /** The policy's checks come first, then budgets, then approval: so an approval lifts no denial and is not spent on one. */
 export function decideCall(step: Step, request: CallRequest, run: Run): Decision {
   const tool = findTool(step, request);
@@ -45,7 +47,9 @@ export function decideCall(step: Step, request: CallRequest, run: Run): Decision
 
 function attemptOf(step: Step, request: CallRequest, run: Run, judgement: Judgement | undefined): Attempt {
   // An absent tool meets only the general budgets, as one that never existed does.
-  const buckets = bucketsOf(step, judgement?.tool.budgets ?? step.policy.generalBudgets, request.caller, run);
+  const budgets = judgement?.tool.budgets ?? step.policy.generalBudgets;
+  if (budgets.length === 0) return { step, request, run, judgement, buckets: NO_BUCKETS, key: undefined };
+  const buckets = bucketsOf(step, budgets, request.caller, run);
   const key = attemptKey(step, buckets, run, request.tool, request.arguments);
   return { step, request, run, judgement, buckets, key };
 }
@@ -67,7 +71,8 @@ function budgetRefusal(attempt: Attempt, calls: number, cost: number): Refusal |
 function deny(attempt: Attempt, refusal: Refusal, details?: EventDetails): Denied {
   const { step, request, run, buckets, key } = attempt;
   let given = refusal;
-  for (const bucket of buckets.filter((bucket) => isRetry(step, bucket, key))) {
+  for (const bucket of buckets) {
+    if (!isRetry(step, bucket, key)) continue;
     const retry = { ...NOTHING, retries: 1 };
     if (bucket.counter.used.retries < (bucket.budget.limit.retries ?? 0)) spend(step, bucket, retry);
     else if (given.code !== "budget_exceeded") given = overrun(step, bucket, retry, run) ?? given;
@@ -116,7 +121,7 @@ function allow(attempt: Attempt, judgement: Judgement, settlement: Settlement): 
       execution,
     }),
   );
-  const reason = approval ? `Approved by ${approval.approvers.join(" and ")}.` : "The policy allows it.";
+  const reason = approval ? `Approved by ${approval.approvers.join(" and ")}.` : "Allowed.";
   const reply: Allowed = { id: request.id, decision: "allow", code, reason, arguments: context.args, execution };
   return approval ? { ...reply, approvers: [...approval.approvers] } : reply;
 }
@@ -137,7 +142,7 @@ function rememberCall({ step, request, run }: Attempt, tool: Tool, notes: CallNo
   const execution = step.facts.nextExecution();
   const standing = tool.mutates ? "unverified" : undefined;
   const call: CallRecord = { execution, run: run.record.id, id, tool: tool.name, open: true, standing, notes };
-  const weight = weightOf(notes === undefined ? String(id) : id + JSON.stringify(notes));
+  const weight = weightOf((typeof id === "string" ? id : "") + (notes === undefined ? "" : JSON.stringify(notes)));
   step.effects.push({ type: "addCall", owner: run.caller, call, weight });
   return execution;
 }

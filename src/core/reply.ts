@@ -111,9 +111,7 @@ export interface Refusal extends Objection {
 
 export function denied(request: Request, { code, why, reason = why, rule }: Refusal): Denied {
   const op = request.op === "invalid" ? request.named : request.op;
-  const reply: Denied =
-    op === "call" || op === undefined
-      ? { id: request.id, decision: "deny", code, reason }
-      : { id: request.id, op, decision: "deny", code, reason };
-  return rule === undefined ? reply : { ...reply, rule };
+  const { id } = request;
+  if (op !== "call" && op !== undefined) return { id, op, decision: "deny", code, reason, ...(rule && { rule }) };
+  return rule === undefined ? { id, decision: "deny", code, reason } : { id, decision: "deny", code, reason, rule };
 }

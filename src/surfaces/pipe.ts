@@ -2,13 +2,13 @@ import type { Reply } from "../core/reply.ts";
 import type { Caller, Request } from "../core/request.ts";
 import type { Gate } from "../gate/gate.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
-import { replyLines } from "../wire/reply.ts";
+import { writeReplies } from "../wire/reply-bytes.ts";
 import { requestFromLine } from "../wire/request.ts";
 
 export interface Pipe {
   readonly input: Iterable<Buffer> | AsyncIterable<Buffer>;
   /** Must not return before the reader has room, so that a slow reader slows the input. */
-  write(text: string): void;
+  write(lines: Buffer): void;
   readonly maxLine: number;
   readonly caller?: Caller | undefined;
   /** Hears each batch once it is answered. */
@@ -29,7 +29,7 @@ async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Prom
   for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
     const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
     const replies = await gate.answerAll(requests);
-    pipe.write(replyLines(replies));
+    writeReplies(replies, pipe.write);
     if (pipe.listener !== undefined) await pipe.listener(requests, replies);
   }
 }

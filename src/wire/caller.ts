@@ -32,8 +32,8 @@ export function readCaller(value: unknown, own: Own): Caller {
 }
 
 function readRoles(value: unknown): string[] {
-  const roles: unknown[] | undefined = Array.isArray(value) && value.length <= MAX_ROLES ? [...value] : undefined;
-  if (roles?.every(isRole)) return roles;
+  const roles: unknown[] | undefined = Array.isArray(value) && value.length <= MAX_ROLES ? value.slice() : undefined;
+  if (roles?.findIndex((role) => !isRole(role)) === -1) return roles as string[];
   throw wrongField("caller.roles", `a list of at most ${MAX_ROLES} strings`);
 }
 

@@ -1,3 +1,5 @@
+import fc from "fast-check";
+import { canonicalJson } from "../../src/core/json.ts";
 import { describe, expect, test } from "vitest";
 import { Gate } from "../../src/gate/gate.ts";
 import { requestFromValue } from "../../src/wire/request.ts";
@@ -184,4 +186,21 @@ test("neither the approver nor the log sees a secret, and the log sees only the 
     approval: asked.approval.id,
     execution: "x1",
   });
+});
+
+test("actions that differ in the least do not share a pending record", () => {
+  const { send } = gateFor(policyWith({ pay: { class: "mutation", schema: true } }, { approvers, approval: { by: ["ana"] } }));
+  const check = (a, b) => {
+    const [first, second] = [a, b].map((v) => send({ tool: "pay", arguments: { v } }).approval.id);
+    return (first === second) === (canonicalJson(a) === canonicalJson(b));
+  };
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.constantFrom(0, -0, 1, "", "a", "1", true, false, null),
+      fc.array(tie("value"), { maxLength: 2 }),
+      fc.dictionary(fc.constantFrom("a", "b", ""), tie("value")),
+    ),
+  }));
+  fc.assert(fc.property(value, value, check), { seed: 5, numRuns: 3000 });
 });

@@ -3,7 +3,9 @@ import { parseTree } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { readJson } from "../../src/wire/json.ts";
 import { Unreadable } from "../../src/wire/limits.ts";
-import { LineSplitter } from "../../src/wire/lines.ts";
+import { LineSplitter, textOf } from "../../src/wire/lines.ts";
+import { writeReplies } from "../../src/wire/reply-bytes.ts";
+import { visible } from "../../src/core/text.ts";
 
 const problemOf = (text) => {
   const value = readJson(text);
@@ -23,7 +25,7 @@ const string = fc.constantFrom(
   '"{"',
   '""',
 );
-const number = fc.constantFrom("0", "-1.5e3", "9007199254740992", "9007199254740993", "1e999", "1e300");
+const number = fc.constantFrom("0", "0.10", "-0", "19.99", "123456789012345", "1234567.89012345", "0.000001", "-1.5e3", "9007199254740992", "9007199254740993", "1e999", "1e300");
 const { text: jsonText } = fc.letrec((tie) => ({
   text: fc.oneof({ maxDepth: 4 }, string, number, fc.constant("null"), tie("list"), tie("object"), tie("object")),
   list: fc.array(tie("text"), { maxLength: 3 }).map((items) => `[${items}]`),
@@ -32,7 +34,7 @@ const { text: jsonText } = fc.letrec((tie) => ({
     .map((members) => `{${members.map(([key, before, after, value]) => `${key}${before}:${after}${value}`)}}`),
 }));
 const damaged = fc
-  .tuple(jsonText, fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ":", ",", "["))
+  .tuple(jsonText, fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ":", ",", "[", "0", ".", "e", "é", "\n", "\u0000"))
   .map(([text, at, cut, put]) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut));
 
 /** The reasons to refuse valid JSON, found with an independent parser. */
@@ -93,7 +95,7 @@ test("a refusal keeps the line's id, unless the id is what is wrong", () => {
   const ids = ['{"id":1,"a":0,"a":0}', '{"a":0,"a":0,"id":1,"id":2}', '{"id":9007199254740993}'].map(
     (text) => readJson(text).id,
   );
-  expect(ids).toEqual([1, undefined, undefined]);
+  expect(ids).toEqual([1, null, null]);
 });
 
 test("lines come out the same however the bytes are cut", () => {
@@ -109,8 +111,33 @@ test("lines come out the same however the bytes are cut", () => {
     const splitter = new LineSplitter(8);
     const found = [];
     for (let at = 0; at < bytes.length; at += size) found.push(...splitter.push(bytes.subarray(at, at + size)));
-    const named = [...found, ...splitter.end()].map((one) => one.problem?.match(/too long|UTF-8/)[0] ?? one);
+    const named = [...found, ...splitter.end()].map((one) => one.problem?.match(/too long|UTF-8/)[0] ?? textOf(one));
     expect(named).toEqual(lines.flatMap(expected));
   };
   fc.assert(fc.property(fc.array(line), fc.integer({ min: 1, max: 60 }), check), { seed: 7, numRuns: 1000 });
+});
+
+test("every decimal is read to the very double that JSON.parse gives", () => {
+  const decimal = fc.stringMatching(/^-?(0|[1-9]\d{0,14})(\.\d{1,17})?$/);
+  fc.assert(fc.property(decimal, (text) => Object.is(readJson(text), JSON.parse(text))), { seed: 7, numRuns: 20_000 });
+});
+
+test("strings that share a place in the reader's cache stay themselves", () => {
+  const words = Array.from({ length: 30_000 }, (_, index) => index.toString(index % 2 ? 2 : 36).slice(index % 3));
+  expect(readJson(JSON.stringify(["Aa", "BB", "", ...words, ...words]))).toEqual(["Aa", "BB", "", ...words, ...words]);
+});
+
+test("replies are written as JSON.stringify would write them, whatever their size", () => {
+  const large = fc.tuple(fc.constantFrom("x", '"', "é"), fc.constantFrom(2048, 2049, 100_000)).map(([text, times]) => text.repeat(times));
+  const wide = fc.nat(300).map((length) => Array(length).fill("\\".repeat(1000)));
+  const reply = fc.oneof(fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }), fc.jsonValue({ maxDepth: 3 }), large, wide);
+  const check = (results) => {
+    const replies = results.map((result, id) => ({ id, none: undefined, result }));
+    let text = "";
+    writeReplies(replies, (lines) => {
+      text += lines;
+    });
+    return text === replies.map((one) => `${visible(JSON.stringify(one))}\n`).join("");
+  };
+  fc.assert(fc.property(fc.array(reply), check), { seed: 7, numRuns: 150 });
 });

@@ -1,20 +1,26 @@
 import { isList, type Json } from "../json.ts";
+import type { Action } from "./action.ts";
+
+/** Enough of a random hex text to tell it from any other. */
+const HEX_DIGITS = 16;
 
 // Two lanes of 32 bits each. Hashing is synchronous, so one set serves every call.
 const lanes = new Int32Array(2);
 let size = 0;
 
 /**
- * A 64-bit name for a value, whatever the order of its keys, and about how long its JSON is.
+ * A 64-bit name for one of a caller's actions, whatever the order of its keys, and about how long its JSON is.
  *
- * It only finds an action's record, and grants nothing: a signature covers the whole action, and is checked against
+ * It only finds the action's record, and grants nothing: a signature covers the whole action, and is checked against
  * the request. So it can be far cheaper than canonical JSON and SHA-256. The store's secret seeds it.
  */
-export function fingerprint(secret: string, value: Json): { key: string; size: number } {
-  lanes.fill(0);
-  size = 0;
-  mixText(secret, 16);
-  mixValue(value);
+export function fingerprint(secret: string, action: Action): { key: string; size: number } {
+  const { tool, arguments: args, run, cwd, sealed, policy } = action;
+  const { roles, surface, agent, task } = action.caller;
+  lanes[0] = lanes[1] = size = 0;
+  mixText(secret, HEX_DIGITS);
+  mixText(policy, HEX_DIGITS);
+  for (const part of [tool, args, run, cwd, sealed, roles, surface, agent, task]) mixValue(part ?? null);
   const first = lanes[0] as number;
   const second = lanes[1] as number;
   return { key: String.fromCharCode(first, first >>> 16, second, second >>> 16), size };
@@ -40,7 +46,8 @@ function mixValue(value: Json): void {
     // Each member is hashed from the same start, and the results are added up, so their order does not count.
     const first = lanes[0] as number;
     const second = lanes[1] as number;
-    let [firstSum, secondSum] = [0, 0];
+    let firstSum = 0;
+    let secondSum = 0;
     for (const key in value) {
       const item = value[key];
       if (item === undefined) continue;

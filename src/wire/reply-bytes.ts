@@ -1,0 +1,81 @@
+// On a busy pipe, `JSON.stringify` and encoding its text took longer than deciding. So plain replies are written here
+// straight as bytes. Each `put` writes at `at` and gives the index after, or `UNFIT` to leave the reply to `replyJson`.
+import type { Json } from "../core/json.ts";
+import type { Reply } from "../core/reply.ts";
+import { replyJson } from "./reply.ts";
+
+const CAPACITY = 256 * 1024;
+const LONGEST_TEXT = 2048;
+const UNFIT = CAPACITY;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const BACKSLASH = 0x5c;
+
+/** With room to spare, so that no single `put` has to check for the end as it goes. */
+const bytes = Buffer.allocUnsafeSlow(CAPACITY + 4 * LONGEST_TEXT);
+
+/** Writes one line for each reply. What `write` gets is valid only until it returns. */
+export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) => void): void {
+  let end = 0;
+  for (const reply of replies) {
+    const next = putByte(0x0a, putObject(reply, end));
+    if (next < CAPACITY) {
+      end = next;
+      continue;
+    }
+    const line = `${replyJson(reply)}\n`;
+    if (end + 3 * line.length < CAPACITY) {
+      end += bytes.write(line, end);
+    } else {
+      write(Buffer.concat([bytes.subarray(0, end), Buffer.from(line)]));
+      end = 0;
+    }
+  }
+  if (end > 0) write(bytes.subarray(0, end));
+}
+
+function putValue(value: Json, at: number): number {
+  if (at >= CAPACITY) return UNFIT;
+  if (typeof value === "string") return putString(value, at);
+  if (typeof value !== "object" || value === null) return putPlain(`${value}`, at);
+  if (!Array.isArray(value)) return putObject(value as Record<string, Json>, at);
+  let end = at;
+  for (const item of value) end = putValue(item, putByte(end === at ? 0x5b : COMMA, end));
+  return putByte(0x5d, end === at ? putByte(0x5b, at) : end);
+}
+
+function putObject(members: Readonly<Record<string, Json | undefined>>, at: number): number {
+  let end = at;
+  for (const key in members) {
+    const value = members[key];
+    if (value === undefined) continue;
+    end = putValue(value, putByte(0x3a, putString(key, putByte(end === at ? 0x7b : COMMA, end))));
+  }
+  return putByte(0x7d, end === at ? putByte(0x7b, at) : end);
+}
+
+function putString(text: string, at: number): number {
+  const { length } = text;
+  if (at >= CAPACITY || length > LONGEST_TEXT) return UNFIT;
+  let end = at;
+  bytes[end++] = QUOTE;
+  for (let index = 0; index < length; index++) {
+    const code = text.charCodeAt(index);
+    if (code < 0x20 || code > 0x7e) return UNFIT;
+    if (code === QUOTE || code === BACKSLASH) bytes[end++] = BACKSLASH;
+    bytes[end++] = code;
+  }
+  bytes[end++] = QUOTE;
+  return end;
+}
+
+function putPlain(text: string, at: number): number {
+  for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+  return at + text.length;
+}
+
+function putByte(byte: number, at: number): number {
+  if (at >= CAPACITY) return UNFIT;
+  bytes[at] = byte;
+  return at + 1;
+}
