@@ -4,8 +4,8 @@ import { once } from "../core/once.ts";
 import { quote } from "../core/text.ts";
 import { readJson } from "../wire/json.ts";
 import { Unreadable } from "../wire/limits.ts";
-import { isPlainlySound } from "./plainly-sound.ts";
 import { numberProblem } from "../wire/number.ts";
+import { isPlainlySound } from "./plainly-sound.ts";
 import type { Problem } from "./problem.ts";
 
 export const loadJsonc = once(() => require("jsonc-parser") as typeof import("jsonc-parser"));

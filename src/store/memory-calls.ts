@@ -1,8 +1,5 @@
-import { DAY } from "../core/duration.ts";
-import type { CallQuery, CallRecord } from "../core/state.ts";
+import { CALL_LIFETIME, type CallQuery, type CallRecord } from "../core/state.ts";
 import { type Caps, type Shelf, Shelves } from "./memory-shelves.ts";
-
-const CALL_LIFETIME = 30 * DAY;
 
 /** Every allowed call lands here and few are looked up, so they go in plain lists, oldest first, with no index. */
 class CallShelf implements Shelf {
@@ -14,7 +11,10 @@ class CallShelf implements Shelf {
   trim(weight: number, now: number): void {
     const { calls, expiries, weights } = this;
     let count = 0;
-    while (count < calls.length && ((expiries[count] ?? 0) <= now || (this.weight > weight && count < calls.length - 1))) {
+    while (
+      count < calls.length &&
+      ((expiries[count] ?? 0) <= now || (this.weight > weight && count < calls.length - 1))
+    ) {
       this.weight -= weights[count++] ?? 0;
     }
     calls.splice(0, count);
@@ -37,7 +37,8 @@ export class MemoryCalls {
   find(owner: string, run: string, query: CallQuery, now: number): CallRecord[] {
     const shelf = this.#shelves.find(owner);
     if (shelf === undefined) return [];
-    const isLive = (call: CallRecord | undefined, index: number) => call?.run === run && (shelf.expiries[index] ?? 0) > now;
+    const isLive = (call: CallRecord | undefined, index: number) =>
+      call?.run === run && (shelf.expiries[index] ?? 0) > now;
     if (query === "all") return shelf.calls.filter(isLive);
     if ("id" in query) return shelf.calls.filter((call, index) => call.id === query.id && isLive(call, index));
     const index = shelf.indexOf(query.execution);
@@ -69,7 +70,11 @@ export class MemoryCalls {
     const replace = (target: CallShelf, lists: Pick<CallShelf, "calls" | "expiries" | "weights">, total: number) =>
       this.#shelves.changed(owner, Object.assign(target, lists), total - target.weight, now);
     const kept = { calls: calls.filter(isKept), expiries: expiries.filter(isKept), weights: weights.filter(isKept) };
-    replace(shelf, kept, kept.weights.reduce((sum, one) => sum + one, 0));
+    replace(
+      shelf,
+      kept,
+      kept.weights.reduce((sum, one) => sum + one, 0),
+    );
     return () => replace(this.#shelves.open(owner), { calls, expiries, weights }, weight);
   }
 }

@@ -3,7 +3,6 @@ import { randomHex } from "../core/crypto.ts";
 import type { AuditEvent } from "../core/event.ts";
 import type { Json } from "../core/json.ts";
 import {
-  CALL_LIFETIME,
   CALLS_PER_CALLER,
   type CallQuery,
   type CallRecord,
@@ -47,7 +46,8 @@ export class MemoryStore implements Store, Transaction {
     this.#log = log;
     this.logs = log !== undefined;
     this.files = auditFiles(options.auditFile);
-    for (const [kind, cap] of Object.entries(EVICTABLE)) this.#entries.set(kind as EntryKind, new MemoryTable(capsOf(cap)));
+    for (const [kind, cap] of Object.entries(EVICTABLE))
+      this.#entries.set(kind as EntryKind, new MemoryTable(capsOf(cap)));
   }
 
   transact<T>(work: (transaction: Transaction) => T): T {
@@ -112,13 +112,18 @@ export class MemoryStore implements Store, Transaction {
         this.#undo.push(calls.drop(effect.owner, ({ run }) => run === effect.run, now));
         break;
       case "put":
-        this.#set(effect.kind, effect.owner, effect.key, { value: effect.value, expires: effect.expires, weight: effect.weight });
+        this.#set(effect.kind, effect.owner, effect.key, {
+          value: effect.value,
+          expires: effect.expires,
+          weight: effect.weight,
+        });
         break;
       case "delete":
         this.#set(effect.kind, effect.owner, effect.key, undefined);
         break;
       case "clear":
-        for (const key of this.#table(effect.kind).keys(effect.owner)) this.#set(effect.kind, effect.owner, key, undefined);
+        for (const key of this.#table(effect.kind).keys(effect.owner))
+          this.#set(effect.kind, effect.owner, key, undefined);
     }
   }
 

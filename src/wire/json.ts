@@ -27,7 +27,11 @@ const CLOSE_OBJECT = 0x7d;
 const END = -1;
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
-const WORDS = new Map([["true", true], ["false", false], ["null", null]]);
+const WORDS = new Map([
+  ["true", true],
+  ["false", false],
+  ["null", null],
+]);
 /** A double holds this many digits exactly, and so does the power of ten that scales them. */
 const EXACT_DIGITS = 15;
 
@@ -159,7 +163,8 @@ class Reader {
         scale *= 10;
       }
     }
-    if (at === start || at - start > EXACT_DIGITS || scale === 1 || (at < end && isInWord(bytes[at] as number))) return undefined;
+    if (at === start || at - start > EXACT_DIGITS || scale === 1 || (at < end && isInWord(bytes[at] as number)))
+      return undefined;
     this.at = at;
     return scale === 0 ? digits : digits / scale;
   }
@@ -212,5 +217,11 @@ export function isSpace(byte: number): boolean {
 /** Letters, digits, signs and dots. */
 function isInWord(byte: number): boolean {
   const letter = byte | 0x20;
-  return (byte >= ZERO && byte <= ZERO + 9) || (letter >= 0x61 && letter <= 0x7a) || byte === MINUS || byte === DOT || byte === 0x2b;
+  return (
+    (byte >= ZERO && byte <= ZERO + 9) ||
+    (letter >= 0x61 && letter <= 0x7a) ||
+    byte === MINUS ||
+    byte === DOT ||
+    byte === 0x2b
+  );
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { canonicalJson } from "../../src/core/json.ts";
 import { describe, expect, test } from "vitest";
+import { canonicalJson } from "../../src/core/json.ts";
 import { Gate } from "../../src/gate/gate.ts";
 import { requestFromValue } from "../../src/wire/request.ts";
 import { gateFor, load, newApprover, policyWith } from "../support/gate.ts";
@@ -189,7 +189,9 @@ test("neither the approver nor the log sees a secret, and the log sees only the 
 });
 
 test("actions that differ in the least do not share a pending record", () => {
-  const { send } = gateFor(policyWith({ pay: { class: "mutation", schema: true } }, { approvers, approval: { by: ["ana"] } }));
+  const { send } = gateFor(
+    policyWith({ pay: { class: "mutation", schema: true } }, { approvers, approval: { by: ["ana"] } }),
+  );
   const check = (a, b) => {
     const [first, second] = [a, b].map((v) => send({ tool: "pay", arguments: { v } }).approval.id);
     return (first === second) === (canonicalJson(a) === canonicalJson(b));

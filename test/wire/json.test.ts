@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { parseTree } from "jsonc-parser";
 import { expect, test } from "vitest";
+import { visible } from "../../src/core/text.ts";
 import { readJson } from "../../src/wire/json.ts";
 import { Unreadable } from "../../src/wire/limits.ts";
 import { LineSplitter, textOf } from "../../src/wire/lines.ts";
 import { writeReplies } from "../../src/wire/reply-bytes.ts";
-import { visible } from "../../src/core/text.ts";
 
 const problemOf = (text) => {
   const value = readJson(text);
@@ -25,7 +25,20 @@ const string = fc.constantFrom(
   '"{"',
   '""',
 );
-const number = fc.constantFrom("0", "0.10", "-0", "19.99", "123456789012345", "1234567.89012345", "0.000001", "-1.5e3", "9007199254740992", "9007199254740993", "1e999", "1e300");
+const number = fc.constantFrom(
+  "0",
+  "0.10",
+  "-0",
+  "19.99",
+  "123456789012345",
+  "1234567.89012345",
+  "0.000001",
+  "-1.5e3",
+  "9007199254740992",
+  "9007199254740993",
+  "1e999",
+  "1e300",
+);
 const { text: jsonText } = fc.letrec((tie) => ({
   text: fc.oneof({ maxDepth: 4 }, string, number, fc.constant("null"), tie("list"), tie("object"), tie("object")),
   list: fc.array(tie("text"), { maxLength: 3 }).map((items) => `[${items}]`),
@@ -34,7 +47,12 @@ const { text: jsonText } = fc.letrec((tie) => ({
     .map((members) => `{${members.map(([key, before, after, value]) => `${key}${before}:${after}${value}`)}}`),
 }));
 const damaged = fc
-  .tuple(jsonText, fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ":", ",", "[", "0", ".", "e", "é", "\n", "\u0000"))
+  .tuple(
+    jsonText,
+    fc.nat(),
+    fc.nat(2),
+    fc.constantFrom("", '"', "\\", "}", ":", ",", "[", "0", ".", "e", "é", "\n", "\u0000"),
+  )
   .map(([text, at, cut, put]) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut));
 
 /** The reasons to refuse valid JSON, found with an independent parser. */
@@ -119,7 +137,10 @@ test("lines come out the same however the bytes are cut", () => {
 
 test("every decimal is read to the very double that JSON.parse gives", () => {
   const decimal = fc.stringMatching(/^-?(0|[1-9]\d{0,14})(\.\d{1,17})?$/);
-  fc.assert(fc.property(decimal, (text) => Object.is(readJson(text), JSON.parse(text))), { seed: 7, numRuns: 20_000 });
+  fc.assert(
+    fc.property(decimal, (text) => Object.is(readJson(text), JSON.parse(text))),
+    { seed: 7, numRuns: 20_000 },
+  );
 });
 
 test("strings that share a place in the reader's cache stay themselves", () => {
@@ -128,9 +149,16 @@ test("strings that share a place in the reader's cache stay themselves", () => {
 });
 
 test("replies are written as JSON.stringify would write them, whatever their size", () => {
-  const large = fc.tuple(fc.constantFrom("x", '"', "é"), fc.constantFrom(2048, 2049, 100_000)).map(([text, times]) => text.repeat(times));
+  const large = fc
+    .tuple(fc.constantFrom("x", '"', "é"), fc.constantFrom(2048, 2049, 100_000))
+    .map(([text, times]) => text.repeat(times));
   const wide = fc.nat(300).map((length) => Array(length).fill("\\".repeat(1000)));
-  const reply = fc.oneof(fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }), fc.jsonValue({ maxDepth: 3 }), large, wide);
+  const reply = fc.oneof(
+    fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }),
+    fc.jsonValue({ maxDepth: 3 }),
+    large,
+    wide,
+  );
   const check = (results) => {
     const replies = results.map((result, id) => ({ id, none: undefined, result }));
     let text = "";
