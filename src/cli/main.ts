@@ -25,6 +25,7 @@ const COMMANDS: Record<string, CommandFile> = {
   sync: () => import("./sync.ts"),
   mcp: () => import("./mcp.ts"),
   hook: () => import("./hook.ts"),
+  serve: () => import("./serve.ts"),
   inbox: () => import("./inbox.ts"),
   audit: () => import("./audit.ts"),
   state: () => import("./state.ts"),

@@ -1,8 +1,7 @@
 import type { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { randomHex } from "../core/crypto.ts";
-import { DURATION, parseDuration } from "../core/duration.ts";
 import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
@@ -12,10 +11,20 @@ import { Gateway } from "../surfaces/mcp/gateway.ts";
 import { StrictStdio } from "../surfaces/mcp/stdio.ts";
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
 import { invalidRequest } from "../wire/request.ts";
-import { callerOption, examples, namedState, parseCount, policyFile, type SharedOptions } from "./options.ts";
+import { addWebhookOptions, openWebhook, type WebhookFlags } from "./announcing.ts";
+import {
+  callerOption,
+  examples,
+  namedState,
+  parseCount,
+  parseWait,
+  policyFile,
+  type SharedOptions,
+} from "./options.ts";
+import { logLine } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
 
-interface Options extends SharedOptions {
+interface Options extends SharedOptions, WebhookFlags {
   readonly caller?: Caller;
   readonly run?: string;
   readonly wait?: number;
@@ -30,14 +39,10 @@ export function define(command: Command): void {
     .option("--run <name>", "continue this run, and leave it open (default: a new run, which ends with the process)")
     .option("--wait <duration>", "how long a call waits for approvers (default: 50s)", parseWait)
     .option("--audit <file>", "append the hash-chained log to this file")
-    .option("--max-line <bytes>", "refuse longer messages", parseCount, MAX_LINE_BYTES)
+    .option("--max-line <bytes>", "refuse longer messages", parseCount, MAX_LINE_BYTES);
+  addWebhookOptions(command)
     .addHelpText("after", examples(`remit mcp --policy /srv/agent/policy.json --caller '{"id":"ana"}'`))
     .action(serve);
-}
-
-function parseWait(text: string): number {
-  if (text !== "0" && !DURATION.test(text)) throw new InvalidArgumentError('It must be a duration, such as "30s".');
-  return parseDuration(text);
 }
 
 async function serve(options: Options): Promise<void> {
@@ -48,8 +53,13 @@ async function serve(options: Options): Promise<void> {
     );
   }
   const { caller = {}, run = `mcp-${randomHex(8)}`, wait, maxLine } = options;
+  const { webhook, files: ownFiles } = await openWebhook(options, logLine);
   const store = await openStore(namedState(options) ?? defaultStatePath(), { auditFile: options.audit });
-  const gate = new Gate(loaded.policy, store, { onStoreError: storeErrorReporter() });
+  const gate = new Gate(loaded.policy, store, {
+    ownFiles,
+    onStoreError: storeErrorReporter(),
+    onOpened: webhook?.announce,
+  });
   let server: Server | undefined;
   const gateway = new Gateway(gate, loaded, {
     wait,
@@ -75,10 +85,5 @@ async function serve(options: Options): Promise<void> {
   await gateway.close();
   // A client that only probes starts a process too, and that is no run.
   if (options.run === undefined && gateway.hasCalls) await gate.answer({ op: "end", id: null, caller, run });
-  await gate.close();
-}
-
-/** Not every client reads standard error, and a full pipe must not stop the gateway. */
-function logLine(line: string): void {
-  if (!process.stderr.writableNeedDrain) process.stderr.write(`${line}\n`);
+  await Promise.all([gate.close(), webhook?.close()]);
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { DURATION, parseDuration } from "../core/duration.ts";
 import { deepFreeze } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
 import { Gate, type GateOptions } from "../gate/gate.ts";
@@ -55,6 +56,11 @@ export function parseCaller(text: string): Caller {
 export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("It must be a whole number from 1 to 999999999.");
   return Number(text);
+}
+
+export function parseWait(text: string): number {
+  if (text !== "0" && !DURATION.test(text)) throw new InvalidArgumentError('It must be a duration, such as "30s".');
+  return parseDuration(text);
 }
 
 /** Adds examples to a command's `--help`. */

@@ -41,6 +41,11 @@ export function warn(line: string): void {
   write(`${line}\n`, STDERR);
 }
 
+/** For servers. Not every parent reads standard error, and a full pipe must not stop the serving. */
+export function logLine(line: string): void {
+  if (!process.stderr.writableNeedDrain) process.stderr.write(`${line}\n`);
+}
+
 export function isTerminal(descriptor: 0 | 1 | 2): boolean {
   // `node:tty` loads the network stack, and a terminal is always a character device.
   return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);

@@ -1,0 +1,53 @@
+import { Unreadable } from "../../wire/limits.ts";
+import { type Line, LineSplitter } from "../../wire/lines.ts";
+import { textOf } from "../http/body.ts";
+import { HttpRefusal } from "../http/refusal.ts";
+
+export const MAX_BATCH = 1000;
+export const NDJSON = "application/x-ndjson";
+
+/** A body cut into requests that are not read yet, so that a flaw in one is not the others'. */
+export interface Batch {
+  readonly form: "single" | "array" | "lines";
+  readonly items: readonly Line[];
+}
+
+export function splitBody(body: Buffer, contentType = ""): Batch {
+  if (/ndjson|jsonl/i.test(contentType)) {
+    const splitter = new LineSplitter(body.length);
+    return { form: "lines", items: withinLimit([...splitter.push(body), ...splitter.end()]) };
+  }
+  const text = textOf(body);
+  const isArray = /^\s*\[/.test(text instanceof Unreadable ? body.toString() : text);
+  return isArray ? { form: "array", items: arrayItems(body).map(textOf) } : { form: "single", items: [text] };
+}
+
+export function withinLimit<T>(items: readonly T[]): readonly T[] {
+  if (items.length <= MAX_BATCH) return items;
+  throw new HttpRefusal(413, "too_large", `A batch holds at most ${MAX_BATCH} requests.`);
+}
+
+function arrayItems(body: Buffer): Buffer[] {
+  // As Latin-1, each byte is one character, and JSON's punctuation is itself.
+  const text = body.toString("latin1");
+  const items: Buffer[] = [];
+  let start = text.indexOf("[") + 1;
+  let depth = 0;
+  let isInString = false;
+  for (let index = start; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) index += character === "\\" ? 1 : 0;
+    else if (character === "{" || character === "[") depth++;
+    else if (depth > 0) depth -= character === "}" || character === "]" ? 1 : 0;
+    else if (character === "," || character === "]") {
+      const isLast = character === "]";
+      if (!isLast || text.slice(start, index).trim() !== "") items.push(body.subarray(start, index));
+      withinLimit(items);
+      start = index + 1;
+      if (isLast && text.slice(start).trim() === "") return items;
+      if (isLast) break;
+    }
+  }
+  throw new HttpRefusal(400, "invalid_request", "The body is not one JSON array.");
+}

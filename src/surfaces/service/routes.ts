@@ -1,0 +1,103 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { type Context, Hono } from "hono";
+import { cors } from "hono/cors";
+import { member } from "../../core/json.ts";
+import type { Decision } from "../../core/reply.ts";
+import { replyLines } from "../../wire/reply.ts";
+import { requestFromLine } from "../../wire/request.ts";
+import { readBody, readJsonBody } from "../http/body.ts";
+import type { NodeEnv } from "../http/listen.ts";
+import { errorResponder, HttpRefusal } from "../http/refusal.ts";
+import { configuration, type Evaluator, evaluation, evaluations } from "./authzen.ts";
+import { NDJSON, splitBody } from "./batch.ts";
+import type { Client } from "./client.ts";
+import type { Service } from "./service.ts";
+
+export interface RouteOptions {
+  authenticate(headers: IncomingHttpHeaders): Client | Promise<Client>;
+  readonly maxBody: number;
+  readonly allowOrigin: readonly string[] | undefined;
+  warn(line: string): void;
+}
+
+export function routes(service: Service, { authenticate, maxBody, allowOrigin, warn }: RouteOptions): Hono<NodeEnv> {
+  const app = new Hono<NodeEnv>();
+  const respondToError = errorResponder(warn);
+
+  /** Nothing of a body is read before its sender is known. This is no middleware, since that slows every route. */
+  const guarded =
+    (route: (client: Client, context: Context<NodeEnv>) => Response | Promise<Response>) =>
+    async (context: Context<NodeEnv>) => {
+      const client = await authenticate(context.env.incoming.headers);
+      service.admit(client);
+      return route(client, context);
+    };
+
+  async function decide(client: Client, { env: { incoming } }: Context<NodeEnv>): Promise<Response> {
+    const { form, items } = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
+    service.chargeBatch(client, items.length);
+    const requests = items.map((item) => requestFromLine(item, client.caller));
+    const lines = items.length === 0 ? "" : replyLines(await service.answer(client, requests, incoming.headers));
+    const body = form === "array" ? `[${lines.trimEnd().replaceAll("\n", ",")}]\n` : lines;
+    return new Response(body, { headers: { "content-type": form === "lines" ? NDJSON : "application/json" } });
+  }
+
+  const authzen = (evaluate: typeof evaluation) =>
+    guarded(async (client, context) => {
+      const { incoming } = context.env;
+      const body = await readJsonBody(incoming, maxBody);
+      const items = member(body, "evaluations");
+      service.chargeBatch(client, Array.isArray(items) ? items.length : 1);
+      const { gate } = service;
+      const evaluator: Evaluator = {
+        client,
+        policy: gate.policy,
+        decide: async (requests) => (await service.answer(client, requests, incoming.headers, gate)) as Decision[],
+      };
+      return context.json(await evaluate(body, evaluator));
+    });
+
+  function metrics({ isHost }: Client): Response {
+    if (!isHost) throw new HttpRefusal(403, "forbidden", "Metrics need the service token.");
+    return new Response(service.metricsText(), { headers: { "content-type": "text/plain; version=0.0.4" } });
+  }
+
+  async function mcp(client: Client, { req, env }: Context<NodeEnv>): Promise<Response> {
+    const body = req.method === "POST" ? await readBody(env.incoming, maxBody) : undefined;
+    return (await service.mcp()).serve(client, req.raw, body);
+  }
+
+  function noRoute(_: Client, { req }: Context<NodeEnv>): Response {
+    const allow = app.routes.find(({ path }) => path === req.path)?.method;
+    if (allow !== undefined) throw new HttpRefusal(405, "method_not_allowed", `Use ${allow}.`, { allow });
+    throw new HttpRefusal(404, "not_found", "There is no such path. /openapi.json lists them.");
+  }
+
+  if (allowOrigin) app.use(cors({ origin: [...allowOrigin], exposeHeaders: ["mcp-session-id", "retry-after"] }));
+  app.use("/access/*", async (context, next) => {
+    await next();
+    context.header("x-request-id", context.req.header("x-request-id"));
+  });
+  return app
+    .get("/healthz", (context) => context.json({ ok: true }))
+    .get("/readyz", async (context) => {
+      const readiness = await service.readiness();
+      return context.json(readiness, readiness.ready ? 200 : 503);
+    })
+    .get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).DESCRIPTION))
+    .get("/.well-known/authzen-configuration", (context) => {
+      const scheme = context.req.header("x-forwarded-proto") === "https" ? "https" : "http";
+      return context.json(configuration(`${scheme}://${context.req.header("host")}`) as object);
+    })
+    .post("/v1/decide", guarded(decide))
+    .post("/access/v1/evaluation", authzen(evaluation))
+    .post("/access/v1/evaluations", authzen(evaluations))
+    .get("/metrics", guarded(metrics))
+    .on(["POST", "GET", "DELETE"], "/mcp", guarded(mcp))
+    .notFound(guarded(noRoute))
+    .onError((error, context) => {
+      const response = respondToError(error, context);
+      service.refused(response.status);
+      return response;
+    });
+}
