@@ -12,7 +12,7 @@ export class HistoryView {
   readonly element: HTMLElement;
   readonly #stories = new Stories();
   readonly #walk: LogWalk;
-  readonly #search = searchBox("Search by tool, caller, approver or outcome", () => this.turnTo(0));
+  readonly #search = searchBox("Search the history", () => this.turnTo(0));
   readonly #list = el("ol.stories");
   readonly #remark = el("p.faint", { role: "status" });
   readonly #newer = el("button", { onclick: () => this.turnTo(this.#page - 1) }, "Newer");

@@ -44,7 +44,7 @@ export function endingOf({ execution, outcome, rejectedBy, approvedBy }: Story):
   if (outcome === "verified") return ["Ran, verified", "good"];
   if (outcome === "failed") return ["Ran, failed", "bad"];
   if (outcome === "unverified") return ["Ran, unverified", "plain"];
-  if (execution !== undefined) return ["Allowed, no result", "plain"];
+  if (execution !== undefined) return ["Allowed to run", "plain"];
   if (rejectedBy !== undefined) return ["Rejected", "bad"];
   return approvedBy.size > 0 ? ["Signed, not run", "waiting"] : ["Unanswered", "waiting"];
 }
