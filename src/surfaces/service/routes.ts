@@ -3,7 +3,7 @@ import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { member } from "../../core/json.ts";
 import type { Decision } from "../../core/reply.ts";
-import { replyLines } from "../../wire/reply.ts";
+import { replyJson } from "../../wire/reply.ts";
 import { requestFromLine } from "../../wire/request.ts";
 import { readBody, readJsonBody } from "../http/body.ts";
 import type { NodeEnv } from "../http/listen.ts";
@@ -37,8 +37,9 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
     const { form, items } = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
     service.chargeBatch(client, items.length);
     const requests = items.map((item) => requestFromLine(item, client.caller));
-    const lines = items.length === 0 ? "" : replyLines(await service.answer(client, requests, incoming.headers));
-    const body = form === "array" ? `[${lines.trimEnd().replaceAll("\n", ",")}]\n` : lines;
+    const replies = items.length === 0 ? [] : await service.answer(client, requests, incoming.headers);
+    const lines = replies.map(replyJson);
+    const body = form === "array" ? `[${lines}]\n` : lines.map((line) => `${line}\n`).join("");
     return new Response(body, { headers: { "content-type": form === "lines" ? NDJSON : "application/json" } });
   }
 
