@@ -15,8 +15,8 @@ export interface Pipe {
   readonly listener?: ((requests: readonly Request[], replies: readonly Reply[]) => Promise<void>) | undefined;
 }
 
-// A chunk of tiny lines, each asking for every tool, would otherwise make one enormous batch of replies.
-const LINES_PER_COMMIT = 512;
+// A commit to a log waits for the disk, so it takes many lines. Otherwise few are quicker, since they stay in the cache.
+const LINES_PER_COMMIT = { logged: 512, unlogged: 64 };
 
 /** Answers each line of the input with one line. Lines that arrived together share one commit. */
 export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
@@ -26,8 +26,9 @@ export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
 }
 
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
-  for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
-    const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
+  const size = LINES_PER_COMMIT[gate.store.logs ? "logged" : "unlogged"];
+  for (let start = 0; start < lines.length; start += size) {
+    const requests = lines.slice(start, start + size).map((line) => requestFromLine(line, pipe.caller));
     const replies = await gate.answerAll(requests);
     writeReplies(replies, pipe.write);
     if (pipe.listener !== undefined) await pipe.listener(requests, replies);

@@ -9,6 +9,7 @@ const LONGEST_TEXT = 2048;
 const UNFIT = CAPACITY;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
+const ZERO = 0x30;
 const BACKSLASH = 0x5c;
 
 /** With room to spare, so that no single `put` has to check for the end as it goes. */
@@ -37,6 +38,7 @@ export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) =
 function putValue(value: Json, at: number): number {
   if (at >= CAPACITY) return UNFIT;
   if (typeof value === "string") return putString(value, at);
+  if (typeof value === "number") return putNumber(value, at);
   if (typeof value !== "object" || value === null) return putPlain(`${value}`, at);
   if (!Array.isArray(value)) return putObject(value as Record<string, Json>, at);
   let end = at;
@@ -67,6 +69,15 @@ function putString(text: string, at: number): number {
   }
   bytes[end++] = QUOTE;
   return end;
+}
+
+/** Finding a fraction's shortest digits is slow, and most fractions are money. */
+function putNumber(value: number, at: number): number {
+  const cents = Math.round(value * 100);
+  if (!(cents > 0 && cents < 2 ** 31 && cents / 100 === value)) return putPlain(`${value}`, at);
+  let end = putPlain(`${(cents / 100) | 0}`, at);
+  if (cents % 100 !== 0) end = putByte(ZERO + (((cents % 100) / 10) | 0), putByte(0x2e, end));
+  return cents % 10 === 0 ? end : putByte(ZERO + (cents % 10), end);
 }
 
 function putPlain(text: string, at: number): number {

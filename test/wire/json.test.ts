@@ -156,6 +156,8 @@ test("replies are written as JSON.stringify would write them, whatever their siz
   const reply = fc.oneof(
     fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }),
     fc.jsonValue({ maxDepth: 3 }),
+    fc.array(fc.integer().map((cents) => cents / 100)),
+    fc.array(fc.nat(2000).map((mills) => mills / 1000)),
     large,
     wide,
   );
