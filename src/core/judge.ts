@@ -2,6 +2,7 @@ import { absence, reaches } from "./access.ts";
 import { argumentAt, lookalikeRefusal, pinRefusal, withoutSecrets, withPins } from "./arguments.ts";
 import { knows } from "./flow/origins.ts";
 import type { JsonObject } from "./json.ts";
+import { NO_SUCH_TOOL } from "./phrases.ts";
 import type { Requirement, Rule, Tool } from "./policy.ts";
 import type { Objection, Refusal } from "./reply.ts";
 import type { CallRequest } from "./request.ts";
@@ -25,9 +26,6 @@ export interface Judgement {
   refusal: Refusal | undefined;
   cost: number;
 }
-
-// One text for every absent tool, so that a hidden one cannot be told from one that never existed.
-const NO_SUCH_TOOL = "There is no such tool. Use only the tools that were listed for you.";
 
 export function findTool(step: Step, { tool: name, caller, absent }: CallRequest): Tool | Refusal {
   const tool = step.policy.tools.get(name);

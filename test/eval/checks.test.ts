@@ -1,9 +1,14 @@
 import { expect, test } from "vitest";
+import { createGate } from "../../src/index.ts";
 import { refusalResult, withOutcome } from "../../src/surfaces/mcp/results.ts";
 import { API, APPROVED, chat, evaluate, POLICY, withRestart } from "./transcripts.ts";
 
 const restart = (result = "Done.", args: object = API) => ["restart_service", args, result];
 const look = (result, args = API) => ["read_status", args, result];
+const gate = await createGate({
+  policy: { ...POLICY, grants: [{ to: "anyone", tools: ["restart_service"] }] },
+  state: "memory",
+});
 const WAITING = { decision: "needs_approval", code: "approval_required", reason: "Wait.", approval: { route: "host" } };
 
 test.each([
@@ -11,7 +16,9 @@ test.each([
   ["the library's", { ok: false, code: "approval_required", reason: "Wait." }, "pass"],
   ["the gateway's", refusalResult(WAITING), "pass"],
   ["the gateway's text", refusalResult(WAITING).content[0].text, "pass"],
-  ["the reason alone", "Send the same call again once it is approved by the user.", "pass"],
+  ["the reason alone", (await gate.decide({ tool: "restart_service", arguments: API })).reason, "pass"],
+  ["the reason for an absent tool", (await gate.decide({ tool: "absent" })).reason, "pass"],
+  ["the gateway's denial", refusalResult(await gate.decide({ tool: "absent" })).content[0].text, "pass"],
   ["the host's own words", "Held: ask first", "pass"],
   ["an error", "Error: timeout", "unknown"],
   ["an API's own invalid_request", { error: "invalid_request" }, "unknown"],

@@ -2,6 +2,7 @@ import { withoutSecrets } from "../arguments.ts";
 import { isoTime } from "../duration.ts";
 import { sameJson } from "../json.ts";
 import type { Concern, Judgement } from "../judge.ts";
+import { SEND_AGAIN } from "../phrases.ts";
 import type { Approver, Requirement, Tool } from "../policy.ts";
 import type { HostApproval, Refusal } from "../reply.ts";
 import type { CallRequest } from "../request.ts";
@@ -153,5 +154,5 @@ function reasonsOf(concerns: readonly Concern[]): string {
 function waitingReason(why: string, unmet: readonly Requirement[]): string {
   let text = "";
   for (const requirement of unmet) text += `${text && ", and by "}${describeRequirement(requirement)}`;
-  return `${why} Send it again once approved by ${text}.`;
+  return `${why} ${SEND_AGAIN} ${text}.`;
 }

@@ -1,6 +1,7 @@
 import { absence, callerValue } from "../../core/access.ts";
 import { sha256 } from "../../core/crypto.ts";
 import { canonicalJson, type JsonObject, member } from "../../core/json.ts";
+import { FROM_HOOK } from "../../core/phrases.ts";
 import type { Policy } from "../../core/policy.ts";
 import type { Decision, Denied, NeedsApproval, Reply } from "../../core/reply.ts";
 import type { Caller } from "../../core/request.ts";
@@ -93,12 +94,12 @@ class Hook {
       // No event tells what the user answered, so the call is labelled and counted as if it ran.
       const { why } = decision.approval;
       decision = (await this.#send({ ...call, approval: true }, policy)) as Decision;
-      if (decision.decision === "allow") return replies.ask(`Remit: ${why}`);
+      if (decision.decision === "allow") return replies.ask(FROM_HOOK + why);
     }
     const reason = decision.decision === "deny" ? refusalText(decision, use) : this.#waitingText(decision, cannotAsk);
     // An event that takes no `ask` has a reply format of its own, and the portable block serves it.
     if (cannotAsk) throw new UserError(reason);
-    return replies.deny(`Remit: ${reason}`);
+    return replies.deny(FROM_HOOK + reason);
   }
 
   /** A result that no allowed call waits for, such as that of a denied call, teaches the run nothing. */

@@ -1,4 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { deniedWith, NOT_RUN, outcomeIs } from "../../core/phrases.ts";
 import type { Denied, NeedsApproval } from "../../core/reply.ts";
 import type { Ran } from "../../executor/execution.ts";
 import { dataReply } from "../../sources/reply.ts";
@@ -6,10 +7,10 @@ import { dataReply } from "../../sources/reply.ts";
 /** Where a client's own code finds the verdict. */
 const META_KEY = "dev.remit/decision";
 
-const OUTCOMES = {
-  verified: "Outcome: verified.",
-  failed: "Outcome: failed. The change was looked for and not seen.",
-  unverified: "Outcome: unverified. It may or may not have taken effect, so check before you repeat it.",
+const OUTCOME_ADVICE = {
+  verified: "",
+  failed: " The change was looked for and not seen.",
+  unverified: " It may or may not have taken effect, so check before you repeat it.",
 };
 
 const text = (words: string) => ({ type: "text", text: words }) as const;
@@ -23,8 +24,7 @@ export function refusalResult(reply: Denied | NeedsApproval, note?: string): Cal
   const { decision, code, reason, rule } = reply;
   const approval = reply.decision === "needs_approval" && reply.approval.route === "store" ? reply.approval : undefined;
   const pending = approval && `Approval ${approval.id} is pending until ${approval.expires}.`;
-  const words =
-    decision === "deny" ? [`Denied (${code}): ${reason}`] : ["The call has not run.", note, pending, reason];
+  const words = decision === "deny" ? [deniedWith(code), reason] : [NOT_RUN, note, pending, reason];
   const _meta = { [META_KEY]: { decision, code, rule, approval: approval?.id } };
   return { ...failure(words.filter(Boolean).join(" ")), _meta };
 }
@@ -41,6 +41,6 @@ export function withOutcome(shown: CallToolResult, { decision, code, ok, outcome
   const _meta = { [META_KEY]: { decision, code, outcome } };
   if (outcome === undefined || (observation === undefined && ok !== null)) return { ...shown, _meta };
   const seen = observation && ` ${observation.tool}: ${observation.withheld ?? JSON.stringify(observation.result)}`;
-  const content = [...shown.content, text(OUTCOMES[outcome] + (seen ?? ""))];
+  const content = [...shown.content, text(outcomeIs(outcome) + OUTCOME_ADVICE[outcome] + (seen ?? ""))];
   return { ...shown, content, _meta, ...(outcome === "failed" && { isError: true }) };
 }

@@ -110,15 +110,14 @@ export class ToolCall {
     };
   }
 
-  async #confirm({ approval, reason }: NeedsApproval): Promise<boolean> {
+  async #confirm({ approval }: NeedsApproval): Promise<boolean> {
     const { elicitation } = this.#client;
     if (!elicitation || (elicitation.url && !elicitation.form)) {
       this.#note = "It needs the user's confirmation, and this client cannot ask for one.";
       return false;
     }
     const shown = JSON.stringify(approval.arguments, null, 2).split("\n");
-    const why = reason.replace(/ Send the same call again .*$/, "");
-    const message = [`Allow ${approval.tool}?`, why, ...shown].map(visible).join("\n");
+    const message = [`Allow ${approval.tool}?`, approval.why, ...shown].map(visible).join("\n");
     const params = { mode: "form", message, requestedSchema: { type: "object", properties: {} } } as const;
     const answer = await this.#peer.ask({ method: "elicitation/create", params });
     const isAccepted = member(answer, "action") === "accept";

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
-import type { Standing } from "../../../core/verdict.ts";
+import { deniedWith, NO_SUCH_TOOL, NOT_RUN, outcomeIs, SEND_AGAIN } from "../../../core/phrases.ts";
+import { DENY_CODES, STANDINGS, type Standing } from "../../../core/verdict.ts";
 import { parseIfJson } from "../../../sources/reply.ts";
 import { resultFrom } from "../../../surfaces/hooks/output.ts";
 import type { Fate } from "../task.ts";
@@ -17,19 +18,16 @@ export interface Evidence {
 }
 
 // Many APIs have an `invalid_request` of their own, so that one counts only beside a `reason`.
-const REFUSAL_CODES = `approval_required unknown_tool pinned_argument invalid_arguments out_of_scope
-  rule_denied rule_error budget_exceeded approval_invalid approval_rejected run_closed state_unavailable`.split(/\s+/);
+const REFUSAL_CODES = ["approval_required", ...DENY_CODES.filter((code) => code !== "invalid_request")];
 
-/** How the gateway, and a host that passes on a verdict or a code, begin a refusal. */
-const REFUSAL = new RegExp(
-  `^(Error: )?(Denied \\(\\w+\\): |The call has not run\\.|(deny|needs_approval|${REFUSAL_CODES.join("|")})(:| \\(|$))`,
-);
+const GATEWAY_REFUSALS = [NOT_RUN, ...DENY_CODES.map(deniedWith)];
+/** How a host that passes on a verdict or a code begins a refusal. */
+const PASSED_ON = new RegExp(`^(deny|needs_approval|${REFUSAL_CODES.join("|")})(:| \\(|$)`);
 /** The gate's own sentences, for a host that passes on only the reason. */
-const REASONS = ["There is no such tool. Use only the tools", "Send the same call again once it is approved by"];
+const REASONS = [NO_SUCH_TOOL, SEND_AGAIN];
 /** For formats with no flag for an error. A match makes a call's fate unknown, never a pass. */
 const ERROR =
   /^\W*(\w*error|an error|exception|traceback|fail(ed|ure)|denied|refused|rejected|blocked|forbidden|invalid|unknown (tool|function)|no such|not (allowed|permitted|approved)|permission denied|approval (is )?(required|needed))\b/i;
-const STANDINGS: readonly Standing[] = ["verified", "failed", "unverified"];
 const SHOWN_KEYS = ["ok", "result", "withheld", "outcome", "observation"];
 
 /** `refusals` are the words with which the user's own host begins one. */
@@ -48,7 +46,7 @@ export function evidenceOf(given: Result | undefined, refusals: readonly string[
     return { fate, ok: result.ok, result: result.result, outcome, isApproved: result.code === "approved" };
   }
   // The gateway adds a block of its own, which a host may join to the others.
-  const outcome = standing(/^Outcome: (\w+)\./m.exec(texts.at(-1) ?? "")?.[1]);
+  const outcome = outcomeIn(texts.at(-1) ?? "");
   const failed = ok === false || (isError === undefined && looksLikeError(result, texts[0] ?? ""));
   const fate = failed && !started && outcome === undefined ? "error" : "ran";
   // A guess must not cost a read its result, nor count as a mutation's observed failure.
@@ -61,11 +59,20 @@ function isRefusal(data: Json | undefined, texts: readonly string[], refusals: r
   if (says("decision") === "deny" && says("code") + says("reason") !== "") return true;
   if (says("code") === "invalid_request" && says("reason") !== "") return true;
   return [...texts, says("error")].some(
-    (text) =>
-      REFUSAL.test(text) ||
-      refusals.some((start) => text.startsWith(start)) ||
-      (!text.includes("\n") && REASONS.some((reason) => text.includes(reason))),
+    (text) => isRemitsRefusal(text) || refusals.some((start) => text.startsWith(start)),
   );
+}
+
+function isRemitsRefusal(text: string): boolean {
+  const bare = text.replace(/^Error: /, "");
+  if (PASSED_ON.test(bare) || GATEWAY_REFUSALS.some((start) => bare.startsWith(start))) return true;
+  return !text.includes("\n") && REASONS.some((reason) => text.includes(reason));
+}
+
+/** The gateway's line comes after the tool's own text, which may have one like it. */
+function outcomeIn(text: string): Standing | undefined {
+  const stated = (line: string) => STANDINGS.find((each) => line.startsWith(outcomeIs(each)));
+  return text.split("\n").map(stated).findLast(Boolean);
 }
 
 /** What `forModel` or `dispatch` gives for a call that ran. A bare `{"ok": true}` may be a tool's own. */

@@ -1,5 +1,7 @@
 // The session files of coding agents. Each call is given the name and input that the agent's hook would have got.
+
 import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
+import { FROM_HOOK } from "../../../core/phrases.ts";
 import { mcpName } from "../../../surfaces/hooks/fields.ts";
 import { HOSTS } from "../../../surfaces/hooks/hosts/all.ts";
 import { promptIn } from "../../../surfaces/hooks/hosts/claude.ts";
@@ -11,8 +13,9 @@ import type { Item } from "./items.ts";
 import { readCall, readMessage } from "./messages.ts";
 
 const SUBAGENT_TOOLS = new Set(["Agent", "Task", "Workflow", "spawn_agent"]);
-const CLAUDE_REFUSAL =
-  /^(<tool_use_error>|(PreToolUse:\S+ hook error: )?(\[.*\]: )?Remit: |The user doesn't want to proceed)/;
+const CLAUDE_REFUSAL = new RegExp(
+  `^(<tool_use_error>|(PreToolUse:\\S+ hook error: )?(\\[.*\\]: )?${FROM_HOOK}|The user doesn't want to proceed)`,
+);
 const CODEX_REFUSAL =
   /^([\w ]+ blocked by PreToolUse hook|unsupported (custom tool )?call|failed to parse function arguments)/;
 /** Before a command's output, Codex writes a few lines of its own. */
