@@ -1,5 +1,5 @@
 import { evaluate as libraryEvaluate } from "@marcbachmann/cel-js";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { compileExpression } from "../../src/policy/cel/compile.ts";
 
 const NOW = Date.parse("2030-07-01T23:30:00Z");
@@ -51,6 +51,11 @@ describe("values", () => {
       "[now.getHours('Europe/Berlin'), now.getDayOfYear('America/Sao_Paulo'), now.getMinutes('Asia/Kolkata')]",
       [1, 181, 0],
     ],
+    ["[now.getHours('+02:00'), now.getHours('-03:30'), now.getHours('UTC'), now.getDayOfYear()]", [1, 20, 23, 181]],
+    ["timestamp('2030-01-01T00:00:00.123456789+02:00')", "2029-12-31T22:00:00.123Z"],
+    ["timestamp(int(now)) == now && duration('1.5h').getMinutes() == 90", true],
+    ["[args.?o.length.orValue(0), args.?o.?gone.orValue(1), args.?gone.?deep.orValue(2)]", [4, 1, 2]],
+    ["{'a': [1, 2]} == {'a': [1, 2.0]} && [1] != [1, 2] && {'a': 1} != {'b': 1} && args.o == args.o", true],
     ["'untrusted' in run.labels && tool.name == 'pay'", true],
   ])("%s", (source, expected) => expect(value(source, args)).toEqual(expected));
 
@@ -70,10 +75,30 @@ describe("values", () => {
     "caller.tenant == 'a'",
     "tool.name == 5",
     "has(args.s.deep)",
+    "has(args.list.deep)",
+    "args.?list.?deep.orValue(0)",
+    "args.?list.deep.orValue(0)",
+    "args.list[?'deep'].orValue(0)",
+    "[args.s] in {'lots': 1}",
+    "{'lots': 1}[[args.s]]",
+    "{'n': args.n} == {'n': '3'}",
+    "[args.n] in [['3']]",
+    ...["", "0b11", " 1"].map((text) => `int(dyn('${text}'))`),
+    ...["h", "1", `${"9".repeat(40)}h`].map((text) => `duration(dyn('${text}'))`),
+    ...["some time around May 1", "2030-02-31T00:00:00Z", "2030-01-01T00:00:00.000"].map(
+      (t) => `timestamp(dyn('${t}'))`,
+    ),
     "args.n && true",
     "double(args.s)",
     "args.list.all(x, x > 0)",
   ])("%s is an error", (source) => expect(() => value(source, args)).toThrow());
+
+  test.each(["Europe/Berlin", "America/Sao_Paulo"])("a machine in %s gets the same parts of a time", (zone) => {
+    vi.stubEnv("TZ", zone);
+    const parts = value("[timestamp('2030-03-31T02:30:00Z').getHours('UTC'), now.getDayOfYear()]");
+    vi.unstubAllEnvs();
+    expect(parts).toEqual([2, 181]);
+  });
 
   test("a result of another type is an error", () => {
     for (const gives of ["boolean", "number", "list"]) expect(() => value("args.s", args, {}, gives)).toThrow();
@@ -111,9 +136,13 @@ describe("loading", () => {
     ["args.a.startswith('x')", 'Did you mean "startsWith"?', 7],
     ["args.a.includes('x')", 'Did you mean "contains"?', 7],
     ["caller.roles.contains('x')", "value in list", 0],
+    ["caller.roles != 'admin'", "value in list", 0],
+    ["args.a + args.b", "gives a sum", 0],
+    [String.raw`args.a.matches('\bdrop\b')`, "backspace", 15],
+    ["now.getHours('Europe/Berln') > 1", "time zone", 13],
     ["args.a * 2", "gives a number", 0],
     ["args.a.matches('(')", "never be evaluated", 15],
-    ["now < now + duration('1d')", "Invalid duration", 12],
+    ["now < now + duration('1d')", "largest unit is h", 12],
     ["now < timestamp('next week')", "never be evaluated", 6],
     ["args.a == 9007199254740993", "too large", 10],
     ["result.ok", "outcome", 0],
@@ -139,13 +168,18 @@ describe("loading", () => {
 });
 
 describe("limits", () => {
-  const large = { list: Array.from({ length: 90_000 }, (_, index) => index), text: "a".repeat(2_000_000) };
+  const large = {
+    lists: Array(40_000).fill([]),
+    list: Array.from({ length: 90_000 }, (_, index) => index),
+    text: "a".repeat(2_000_000),
+  };
 
   test.each([
     "args.list.exists(a, args.list.exists(b, a + b < 0)) || true",
     "args.list.all(a, a in args.list)",
     "args.list.exists(a, args.text.contains('b'))",
     "args.list.map(a, args.list)",
+    "args.list in args.lists",
     "args.list.exists(a, a.missing)",
   ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too long"));
 

@@ -5,6 +5,7 @@ import { suggest } from "../problem.ts";
 import { celMatcher } from "../regex/matcher.ts";
 import { environment, type Helper, helperCall, literalPatterns, type ROOTS } from "./environment.ts";
 import { Mistake, summaryOf } from "./mistake.ts";
+import { wallClock } from "./time.ts";
 
 /** A chain of fields that an expression reads from one of its variables. */
 export interface Reference {
@@ -21,13 +22,26 @@ const OPERATOR_HELPERS: Partial<Record<ASTNode["op"], Helper>> = {
   "*": "_times",
   "/": "_div",
   "%": "_mod",
-  "==": "_equal",
   in: "_in",
 };
 const TYPE_NAMES = ["bool", "bytes", "double", "list", "map", "null_type", "string", "type", "cel", "optional"];
 const LOOPS = ["all", "exists", "exists_one", "filter", "map"];
-const GIVES_NUMBER = /^(?:size|u?int|double|at|indexOf|lastIndexOf|get[A-Z]\w+)$/;
-const TAKES_INTEGERS = /^(?:substring|indexOf|lastIndexOf|split|at|timestamp)$/;
+const GIVES_NUMBER = /^(?:size|u?int|double|at|indexOf|lastIndexOf)$/;
+const TIME_PART = /^get[A-Z]/;
+const LISTS = /^(?:caller\.roles|run\.labels)$/;
+/** The helper that a function's operands pass through first. */
+const OPERAND_HELPERS: Partial<Record<string, Helper>> = {
+  substring: "_integer",
+  indexOf: "_integer",
+  lastIndexOf: "_integer",
+  split: "_integer",
+  at: "_integer",
+  int: "_numeral",
+  uint: "_numeral",
+  double: "_numeral",
+  duration: "_durationText",
+};
+const SEARCH_A_LIST = "To search a list, write: value in list.";
 const OTHER_NAMES = new Map(
   Object.entries({ length: "size", len: "size", includes: "contains", some: "exists", any: "exists", every: "all" }),
 );
@@ -79,34 +93,45 @@ export class Adapter {
       case "!_":
       case "-_":
         return `(${node.op[0]}${this.source(node.args)})`;
+      case "==":
+        return this.#equal(node);
       case "!=":
-        return `(!${helperCall("_equal", ...node.args.map(this.source))})`;
+        return `(!${this.#equal(node)})`;
       default: {
         const [left, right] = node.args;
         const field = node.op === "in" ? stringIn(left) : undefined;
         // `'force' in args` asks for a field, as `has` does.
         const isGuard = field !== undefined && right.op === "id";
         const operands = [this.source(left), isGuard ? this.#access(right, [field], true) : this.source(right)];
+        // Looking for one value of the request in another is a loop of comparisons, each of which may be long.
+        if (node.op === "in" && left.op !== "value" && right.op !== "list") this.depth ||= 1;
         const helper = OPERATOR_HELPERS[node.op];
         return helper ? helperCall(helper, ...operands) : `(${operands.join(` ${node.op} `)})`;
       }
     }
   };
 
+  #equal(node: ASTNode & { op: "==" | "!=" }): string {
+    const operands = node.args.map(this.source);
+    const list = operands.find((operand) => LISTS.test(operand));
+    if (list !== undefined && node.args.some((operand) => stringIn(operand) !== undefined)) {
+      throw new Mistake(node.start, `${list} is a list, and never equals a text`, SEARCH_A_LIST);
+    }
+    return helperCall("_equal", ...operands);
+  }
+
   /** Follows a chain such as `args.a["b"]` down to its variable. `path` holds the fields above `node`. */
   #access(node: ASTNode, path: readonly string[], guarded: boolean): string {
     if (node.op === "id") return this.#variable(node.args, node.start, path, guarded);
     if (node.op === "." || node.op === ".?") {
-      return `${this.#access(node.args[0], [node.args[1], ...path], guarded || node.op === ".?")}${node.op}${node.args[1]}`;
+      const held = this.#access(node.args[0], [node.args[1], ...path], guarded || node.op === ".?");
+      return `${isOptional(node) ? helperCall("_holder", held) : held}${node.op}${node.args[1]}`;
     }
     if (node.op !== "[]" && node.op !== "[?]") return `(${this.source(node)})`;
     const field = stringIn(node.args[1]);
-    const holder = this.#access(
-      node.args[0],
-      field === undefined ? [] : [field, ...path],
-      guarded || node.op === "[?]",
-    );
+    const held = this.#access(node.args[0], field === undefined ? [] : [field, ...path], guarded || node.op === "[?]");
     const index = this.source(node.args[1]);
+    const holder = field !== undefined && isOptional(node) ? helperCall("_holder", held) : held;
     return `${holder}${node.op.slice(0, -1)}${field === undefined ? helperCall("_integer", index) : index}]`;
   }
 
@@ -139,10 +164,12 @@ export class Adapter {
       const offset = receiver ? node.input.indexOf(name, receiver.end) : node.start;
       throw new Mistake(offset, `unknown function ${quote(name)}`, suggest(OTHER_NAMES.get(name) ?? name, known));
     }
-    const callee = receiver ? `${this.#access(receiver, [], false)}.${name}` : name;
-    if (/^(caller\.roles|run\.labels)\.contains$/.test(callee)) {
-      throw new Mistake(node.start, "contains is for text", "To search a list, write: value in list.");
+    const subject = receiver && this.#access(receiver, [], false);
+    if (subject && TIME_PART.test(name) && rest.length === 0) return this.#timePart(subject, name, first);
+    if (subject && name === "contains" && LISTS.test(subject)) {
+      throw new Mistake(node.start, "contains is for text", SEARCH_A_LIST);
     }
+    const callee = subject ? `${subject}.${name}` : name;
     if (first?.op === "id" && (LOOPS.includes(name) || name === "bind")) {
       // In `cel.bind(name, value, body)`, the value cannot see the name.
       const outer = rest.splice(0, name === "bind" ? 1 : 0).map(this.source);
@@ -151,19 +178,24 @@ export class Adapter {
       this.#locals.pop();
       return `${callee}(${[first.args, ...outer, ...inner].join(", ")})`;
     }
-    const given = operands
-      .map(this.source)
-      .map((text) => (TAKES_INTEGERS.test(name) ? helperCall("_integer", text) : text));
-    const call = `${callee}(${given.join(", ")})`;
+    const helper = OPERAND_HELPERS[name];
+    const given = operands.map(this.source).map((text) => (helper ? helperCall(helper, text) : text));
+    const call = callee === "timestamp" ? helperCall("_timestamp", ...given) : `${callee}(${given.join(", ")})`;
     if (!receiver && first?.op === "value") atLoad(node, () => environment().evaluate(call));
     return GIVES_NUMBER.test(name) ? helperCall("_number", call) : call;
+  }
+
+  #timePart(subject: string, name: string, zone: ASTNode | undefined): string {
+    if (zone?.op === "value") atLoad(zone, () => wallClock(new Date(0), zone.args));
+    const time = zone ? helperCall("_wallClock", subject, this.source(zone)) : subject;
+    return name === "getDayOfYear" ? helperCall("_dayOfYear", time) : helperCall("_number", `${time}.${name}()`);
   }
 
   /** One `has` covers a whole chain: `has(args.a.b)` is false, not an error, if `a` is missing. */
   #has(node: ASTNode & { op: "." }): string {
     const [holder, field] = node.args;
     const held = this.#access(holder, [field], true);
-    const test = `("${field}" in ${held})`;
+    const test = `("${field}" in ${helperCall("_holder", held)})`;
     return holder.op === "." ? `(${this.#has(holder)} && ${held} != null && ${test})` : test;
   }
 
@@ -171,6 +203,9 @@ export class Adapter {
     const [, pattern] = operands;
     const text = pattern && stringIn(pattern);
     if (operands.length !== 2) throw new Mistake(node.start, "matches takes a text and a pattern");
+    if (pattern && text?.includes("\b")) {
+      throw new Mistake(pattern.start, "in a plain string, \\b is a backspace", "Put an r before the pattern's quote.");
+    }
     if (pattern && text !== undefined)
       literalPatterns.set(
         text,
@@ -178,6 +213,12 @@ export class Adapter {
       );
     return helperCall("_matches", ...operands.map(this.source));
   }
+}
+
+/** Whether a chain of fields has a `?` in it, after which no missing field is an error. */
+function isOptional(node: ASTNode): boolean {
+  if (node.op === "." || node.op === "[]") return isOptional(node.args[0]);
+  return node.op === ".?" || node.op === "[?]";
 }
 
 function literal(node: ASTNode & { op: "value" }): string {

@@ -50,12 +50,16 @@ export function compileExpression(source: string, gives: Gives, withResult = fal
 
 function compile(source: string, gives: Gives, withResult: boolean): Compiled {
   const adapter = new Adapter(ROOTS.filter((root) => withResult || root !== "result"));
-  const program = environment().parse(adapter.source(parse(source)));
+  const tree = parse(source);
+  const program = environment().parse(adapter.source(tree));
   const { type = "", error } = program.check();
   if (error !== undefined) throw error;
-  if (!STATIC_TYPES[gives].test(type)) {
+  // The type of a sum is not known before it runs, but it is never true or false.
+  const isSum = tree.op === "+" || tree.op === "-";
+  if (!STATIC_TYPES[gives].test(type) || (isSum && gives === "boolean")) {
     const help = gives === "boolean" ? "Compare it with something, as in args.amount > 500." : undefined;
-    throw new Mistake(0, `this gives a ${type === "double" ? "number" : type}, where a ${gives} is needed`, help);
+    const given = isSum ? "sum" : type.replace("double", "number");
+    throw new Mistake(0, `this gives a ${given}, where a ${gives} is needed`, help);
   }
   const { references, depth } = adapter;
   const roots = [...new Set(references.map(({ root }) => root))];

@@ -2,11 +2,13 @@ import type { Environment } from "@marcbachmann/cel-js";
 import { loadBig } from "../../core/decimal.ts";
 import { once } from "../../core/once.ts";
 import { celMatcher } from "../regex/matcher.ts";
-import { finite, kindOf } from "./values.ts";
+import { dayOfYear, durationText, timestampOf, wallClock } from "./time.ts";
+import { entriesOf, finite, kindOf } from "./values.ts";
 
 export const ROOTS = ["args", "caller", "tool", "run", "now", "result"] as const;
 
 const LONGEST_COMPUTED_PATTERN = 256;
+const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const LIMITS = { maxDepth: 1000, maxListElements: 50_000, maxMapEntries: 25_000 };
 
 /** The matchers of the patterns that policies spell out. */
@@ -36,7 +38,13 @@ const HELPERS = {
   _in: ["(dyn, dyn): bool", isIn],
   _matches: ["(string, string): bool", matches],
   _number: ["(dyn): double", (value: unknown) => finite(Number(value))],
-  _integer: ["(dyn): dyn", (value: unknown) => (Number.isInteger(value) ? BigInt(value as number) : value)],
+  _integer: ["(dyn): dyn", (value: unknown) => (Number.isInteger(value) ? BigInt(value as number) : scalar(value))],
+  _numeral: ["(dyn): dyn", numeral],
+  _holder: ["(dyn): dyn", holder],
+  _timestamp: ["(dyn): google.protobuf.Timestamp", timestampOf],
+  _durationText: ["(dyn): string", durationText],
+  _wallClock: ["(dyn, dyn): google.protobuf.Timestamp", wallClock],
+  _dayOfYear: ["(dyn): double", dayOfYear],
 } as const;
 
 export type Helper = keyof typeof HELPERS;
@@ -81,15 +89,39 @@ function natively(operator: string, args: unknown, result: unknown): unknown {
 function equal(a: unknown, b: unknown): unknown {
   if (a === null || b === null) return a === b;
   if (kindOf(a) !== kindOf(b)) throw new Error(`cannot compare ${kindOf(a)} with ${kindOf(b)}`);
-  return typeof a === "object" ? natively("==", a, b) : a === b;
+  if (typeof a !== "object") return a === b;
+  if (kindOf(a) !== "list" && kindOf(a) !== "map") return natively("==", a, b);
+  const [entries, others] = [entriesOf(a), new Map(entriesOf(b))];
+  return (
+    entries.length === others.size && entries.every(([key, item]) => others.has(key) && equal(item, others.get(key)))
+  );
 }
 
 function isIn(item: unknown, collection: unknown): unknown {
-  if (!Array.isArray(collection)) return natively("in", item, collection);
+  if (!Array.isArray(collection)) return natively("in", item && scalar(item), collection);
   const kind = kindOf(item);
   const alike = collection.filter((other) => kindOf(other) === kind);
   if (alike.length === 0 && collection.length > 0 && item !== null) throw new Error(`the list holds no ${kind}`);
   return alike.some((other) => equal(item, other));
+}
+
+/** The library would look `["eu"]` up as the key "eu". */
+function scalar(value: unknown): unknown {
+  if (typeof value === "object") throw new Error(`a ${kindOf(value)} is not a key or a position`);
+  return value;
+}
+
+/** What `int` and `double` may convert. The library would read "" as 0 and "0b11" as 3. */
+function numeral(value: unknown): unknown {
+  if (typeof value === "string" && !NUMERAL.test(value)) throw new Error("the text is not a number");
+  return value instanceof Date ? Math.floor(value.getTime() / 1000) : value;
+}
+
+/** What `has` and `.?` may look into. To the library a list simply lacks the field, so `[{"force": true}]` would pass. */
+function holder(value: unknown): unknown {
+  const held = kindOf(value) === "optional" ? (value as { orValue(none: null): unknown }).orValue(null) : value;
+  if (held !== null && kindOf(held) !== "map") throw new Error(`a ${kindOf(held)} has no fields`);
+  return value;
 }
 
 function matches(text: string, pattern: string): boolean {

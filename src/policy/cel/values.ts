@@ -3,7 +3,14 @@ import { isList, isObject, type Json } from "../../core/json.ts";
 export function kindOf(value: unknown): string {
   if (value === null || typeof value !== "object") return value === null ? "null" : typeof value;
   if (isList(value)) return "list";
-  return value instanceof Map || value.constructor === Object ? "map" : value.constructor.name.toLowerCase();
+  if (value instanceof Map || value.constructor === Object) return "map";
+  if (value instanceof Date) return "timestamp";
+  // The bundler may put an underscore before the name of one of the library's classes.
+  return value.constructor.name.toLowerCase().replace(/^_/, "");
+}
+
+export function entriesOf(map: unknown): [string, unknown][] {
+  return map instanceof Map ? [...map] : Object.entries(map as object);
 }
 
 export function finite(value: number): number {
@@ -34,8 +41,9 @@ export function toJson(value: unknown): Json {
   if (isList(value)) return value.map(toJson);
   if (value instanceof Date) return value.toISOString();
   if (kindOf(value) !== "map") throw new Error(`a ${kindOf(value)} is not JSON`);
-  const entries = value instanceof Map ? [...value] : Object.entries(value as object);
-  return Object.fromEntries(entries.flatMap(([key, item]) => (item === undefined ? [] : [[key, toJson(item)]])));
+  return Object.fromEntries(
+    entriesOf(value).flatMap(([key, item]) => (item === undefined ? [] : [[key, toJson(item)]])),
+  );
 }
 
 /** About how many steps one pass over the value takes. */

@@ -43,6 +43,9 @@ function argumentProblem(validation: Validation, tools: readonly string[], path:
 }
 
 export function fieldProblem(root: Reference["root"], [field, inner]: readonly string[]) {
+  if (root === "now" && field !== undefined) {
+    return { message: "now has no fields", help: "Call a function, as in now.getHours()." };
+  }
   const known = FIELDS[root];
   if (known === undefined || field === undefined) return undefined;
   if (!known.includes(field)) return { message: `${root} has no field ${quote(field)}`, help: suggest(field, known) };
