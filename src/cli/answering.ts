@@ -16,6 +16,8 @@ import { openGate, policyFile, type SharedOptions } from "./options.ts";
 import { colours, isTerminal, print, printJson, warn } from "./output.ts";
 import { ask, canAsk } from "./prompt.ts";
 
+const CHOICES = ["approve", "reject", "skip", "quit"] as const;
+
 interface Options extends SharedOptions {
   readonly key: string;
   readonly yes?: boolean;
@@ -98,15 +100,22 @@ async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
   if (actions.length === 0) warn(visible(`Nothing waits for ${approver.name} in ${gate.store.location}.`));
   for (const [index, action] of actions.entries()) {
     await show(action);
-    const choice =
-      ask(`${index + 1} of ${actions.length}: [a]pprove, [r]eject, [s]kip or [q]uit? `)?.toLowerCase() ?? "q";
-    if (/^q(uit)?$/.test(choice)) return;
-    if (/^a(pprove)?$/.test(choice)) await submit(gate, sitting, action, { verdict: "approve" });
-    if (/^r(eject)?$/.test(choice)) {
+    const choice = choose(`${index + 1} of ${actions.length}: [a]pprove, [r]eject, [s]kip or [q]uit? `);
+    if (choice === "quit") return;
+    if (choice === "approve") await submit(gate, sitting, action, { verdict: "approve" });
+    if (choice === "reject") {
       const note = ask("Reason, for the model (optional): ")?.slice(0, NOTE_LENGTH) || undefined;
       await submit(gate, sitting, action, { verdict: "reject", note });
     }
   }
+}
+
+/** Asks again after an answer such as "y", which would otherwise seem to have approved. */
+function choose(question: string): (typeof CHOICES)[number] {
+  const typed = ask(question)?.toLowerCase() ?? "quit";
+  return typed === ""
+    ? "skip"
+    : (CHOICES.find((choice) => typed === choice || typed === choice[0]) ?? choose(question));
 }
 
 async function show(statement: Statement): Promise<void> {

@@ -32,7 +32,7 @@ export async function perform(
     return { ok, ...asJson(result) };
   } catch (error) {
     if (signal?.aborted) return { ok: null, withheld: "The call was aborted while it ran. It may have taken effect." };
-    tell(onError, error, job);
+    tell(onError, error, job).catch(() => {});
     if (stop.signal.aborted) return { ok: false, withheld: `${lateness()} It may still take effect.` };
     return { ok: false, ...asJson(error instanceof Error ? error.message : error) };
   } finally {
@@ -41,11 +41,9 @@ export async function perform(
   }
 }
 
-/** The failure must be recorded, whatever the listener does. */
-function tell(onError: ExecuteOptions["onError"], error: unknown, job: Job): void {
-  try {
-    onError?.(error, job);
-  } catch {}
+/** The failure must be recorded, whether the listener throws, rejects or never ends. */
+async function tell(onError: ExecuteOptions["onError"], error: unknown, job: Job): Promise<void> {
+  return onError?.(error, job);
 }
 
 /** A copy of what a model would be sent, so that `returns` sees the same fields and the tool cannot change them later. */

@@ -97,7 +97,7 @@ test.skipIf(spawnSync("script", ["--version"]).status !== 0)("on a terminal it w
   for (const service of services) decide(restart(service));
   const command = `"${process.execPath}" "${REMIT}" approve --key operator.key --state state.db`;
   const child = spawn("script", ["-qec", command, "/dev/null"], { cwd, env: scratchEnv() });
-  const answers = ["a", "r", "too risky", ""];
+  const answers = ["y", "a", "r", "too risky", ""];
   child.stdout.on("data", (text) => /(uit\?|optional\):) $/.test(text) && child.stdin.write(`${answers.shift()}\n`));
   expect(await once(child, "close")).toEqual([0, null]);
   expect(services.map((service) => decide(restart(service)).code)).toEqual([

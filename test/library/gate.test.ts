@@ -20,6 +20,7 @@ test.each([
   [{ policy: "missing.json" }, "missing.json"],
   [{ policy: { ...policy, grant: [] } }, "grants"],
   [{ policy: { ...policy, budgets } }, 'state: "memory"'],
+  [{ policy, audti: "log.ndjson" }, 'Did you mean "audit"?'],
   [{ policy, signKey: "missing.pem" }, "missing.pem"],
 ])("names the mistake (case %#)", async (options, message) => {
   const error = await createGate(options).catch((thrown) => thrown);

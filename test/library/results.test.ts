@@ -83,6 +83,11 @@ describe("a handler that throws", () => {
     },
   );
 
+  test("is recorded even if the listener rejects", async () => {
+    const fail = () => Promise.reject(new Error("down"));
+    expect(await reading(["message"], fail, { onError: fail })).toMatchObject({ decision: "allow", ok: false });
+  });
+
   test("shows its message where the policy has no returns", async () => {
     const done = await reading(undefined, () => Promise.reject(new Error("No such order.")));
     expect(forModel(done)).toEqual({ ok: false, result: "No such order." });

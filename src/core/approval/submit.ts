@@ -6,6 +6,10 @@ import { addressOf, findPending, type PendingRecord, savePending, shownPending, 
 
 export type Submission = { readonly approver: string } | { readonly refused: string };
 
+const MAY_NOT_ANSWER =
+  "This is not a signature by an approver who may answer this action. The key must be in the policy, for an approver " +
+  'whom "by" names, and whom neither "tenants" nor "excludeCaller" rules out.';
+
 /** Puts an approver's answer in the store, where the next try of the call will find it. */
 export function submitAnswer(step: Step, statement: Statement, token: string): Submission {
   const { tool, arguments: args, caller, run, cwd, policy, sealed } = statement;
@@ -15,7 +19,7 @@ export function submitAnswer(step: Step, statement: Statement, token: string): S
   if (record?.id !== statement.id) return { refused: "This action no longer waits: it has expired or has run." };
   if (policy !== step.policy.digest()) return { refused: "This action was opened under another policy." };
   const [signature] = signaturesOf(step.policy, action, record, [token]);
-  if (signature === undefined) return { refused: "This is not a signature by an approver who may answer this action." };
+  if (signature === undefined) return { refused: MAY_NOT_ANSWER };
 
   const { approver, verdict } = signature;
   const earlier = signaturesOf(step.policy, action, record, record.tokens);

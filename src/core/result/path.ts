@@ -6,11 +6,13 @@ export const EACH = Symbol("[*]");
 export type ResultPath = readonly (string | typeof EACH)[];
 
 const SYNTAX = /^(?:[^.[\]]+|\[\*\])(?:\.[^.[\]]+|\[\*\])*$/;
+/** `$.id` and `orders.*` would name fields called "$" and "*", and so keep nothing. */
+const JSON_PATH = /^\$[.[]|(?:^|\.)\*(?:$|[.[])/;
 
 /** Reads a path such as `orders[*].id`. `$` alone is the whole result. Undefined if it is no such path. */
 export function parseResultPath(text: string): ResultPath | undefined {
   if (text === "$") return [];
-  if (!SYNTAX.test(text)) return undefined;
+  if (!SYNTAX.test(text) || JSON_PATH.test(text)) return undefined;
   return Array.from(text.matchAll(/\[\*\]|[^.[\]]+/g), ([part]) => (part === "[*]" ? EACH : part));
 }
 

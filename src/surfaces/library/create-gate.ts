@@ -1,6 +1,8 @@
 import { listTools } from "../../core/listing.ts";
 import type { Policy } from "../../core/policy.ts";
 import type { Decision } from "../../core/reply.ts";
+import { suggest } from "../../core/suggest.ts";
+import { quote } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate as InnerGate } from "../../gate/gate.ts";
 import { permitSigner } from "../../gate/permit.ts";
@@ -11,6 +13,14 @@ import { pendingAction } from "./approvals.ts";
 import { callFromValue, guard } from "./guard.ts";
 import type { Gate, GateOptions, Preview } from "./types.ts";
 
+const OPTIONS: readonly string[] = [
+  "policy",
+  "state",
+  "audit",
+  "signKey",
+  "onStateError",
+] satisfies (keyof GateOptions)[];
+
 const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Tell createGate where to keep that:
   state: "remit.db"   in a SQLite file, which outlives this process and can be shared
   state: "memory"     in this gate only, if it serves the whole of each run`;
@@ -18,6 +28,9 @@ const NEEDS_STATE = `This policy has budgets or flow, which count across calls. 
 /** Rejects with a `UserError` if the policy is wrong or the state cannot be opened. */
 export async function createGate(options: GateOptions): Promise<Gate> {
   const policy = policyOf(options?.policy);
+  // A misspelt `audit` or `state` would otherwise lose the log without a word.
+  const stray = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (stray !== undefined) throw new UserError(`createGate has no option ${quote(stray)}. ${suggest(stray, OPTIONS)}`);
   const state = options.state ?? (policy.needsState ? undefined : "memory");
   if (state === undefined) throw new UserError(NEEDS_STATE);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
