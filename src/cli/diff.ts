@@ -16,7 +16,7 @@ export function define(command: Command): void {
     .description("fail if a new policy could allow or approve anything that the old one would not")
     .argument("<old>", "a file, REV:path, or a git revision of the policy")
     .argument("[new]", "the same (default: the policy)")
-    .option("--strict", "also fail when refused calls leave more of a budget for others")
+    .option("--strict", "also fail for side effects of tightening, such as a label that a refused call no longer sets")
     .option("--json", "print the changes as JSON")
     .addHelpText("after", examples("remit diff origin/main", "remit diff old/policy.json policy.json --json"))
     .action(run);

@@ -244,6 +244,44 @@ test("whenever a verdict loosens, diff says so", async () => {
   expect(tally.seen).toBe(20);
 }, 600_000);
 
+test("whenever an edited scope loosens a verdict, diff says so", async () => {
+  const values = [...new Set(CALLS.map((each) => each.arguments.s))];
+  const requests = values.flatMap((s) =>
+    [{}, { claims: { list: ["x"] } }].map((caller) => ({ tool: "a", arguments: { s }, caller })),
+  );
+  const withScope = (s) =>
+    load({
+      version: 1,
+      classes: { read: { decision: "allow" } },
+      approval: { by: "host" },
+      tools: { a: { class: "read", schema: true, scope: { s } } },
+      grants: [{ to: "anyone", tools: ["a"] }],
+    });
+  const verdicts = async (loaded) => {
+    const gate = gateFor(loaded, { now: 0 });
+    const replies = requests.map((each) => gate.answer(requestFromValue(JSON.parse(JSON.stringify(each)))));
+    return (await Promise.all(replies)).map(({ decision }) => STRICTNESS[decision]);
+  };
+  // Scopes made of the same few choices differ by little, which is where a proof can go wrong.
+  const choices = fc.array(kinds, { minLength: 3, maxLength: 3 });
+  const variant = fc.tuple(some(0, 1, 2), maybe(some("x", "y")));
+  let passed = 0;
+  await fc.assert(
+    fc.asyncProperty(choices, variant, variant, one("deny", "needs_approval"), async (all, old, now, otherwise) => {
+      const [before, after] = [old, now].map(([picks, ask]) => {
+        const anyOf = picks.map((at) => (all[at].shell ? { shell: { ...all[at].shell, ask } } : all[at]));
+        return withScope({ anyOf, else: otherwise });
+      });
+      if ((await diffPolicies(before, after, { examples: 0 })).wider) return;
+      passed++;
+      const earlier = await verdicts(before);
+      expect((await verdicts(after)).findIndex((verdict, at) => verdict < earlier[at])).toBe(-1);
+    }),
+    { seed: 10, numRuns: 1000 * SCALE, endOnFailure: true },
+  );
+  expect(passed).toBeGreaterThan(200);
+}, 600_000);
+
 const fewer = (list) => (list?.length > 1 ? list.slice(1) : undefined);
 
 /** Edits that tighten by the policy's own laws, or change nothing. Each gives undefined where it does not apply. */
@@ -273,7 +311,7 @@ const TIGHTENINGS = [
   (g) => !g.tenants && { tenants: ["x"] },
 ];
 
-test("few harmless edits are flagged, and only for a label that is no longer reached", async () => {
+test("no plain tightening is flagged", async () => {
   const flagged: string[] = [];
   let count = 0;
   for (const genes of fc.sample(record(GENES), { seed: 9, numRuns: 150 })) {
@@ -285,8 +323,8 @@ test("few harmless edits are flagged, and only for a label that is no longer rea
     }
   }
   console.info(`${flagged.length} of ${count} harmless edits were flagged.`);
-  expect(new Set(flagged)).toEqual(new Set(["labels"]));
-  expect(flagged.length / count).toBeLessThan(0.12);
+  expect(flagged).toEqual([]);
+  expect(count).toBeGreaterThan(1000);
 });
 
 const { schema } = fc.letrec((tie) => {

@@ -59,7 +59,6 @@ const WIDER = {
   "approving oneself": [(p) => delete p.approval.excludeCaller, "approval"],
   "the host's prompt": [(p) => set(refund(p), { approval: { by: "host" } }), "approval"],
   "a label removed": [(p) => delete p.tools.read_ticket.labels, "labels"],
-  "a label no longer reached": [(p) => set(p.tools.read_ticket, { identity: true }), "labels"],
   "a new voucher": [(p) => p.tools.get_order.vouches.customer.push("note"), "vouches"],
   "more of a result": [(p) => p.tools.get_order.returns.push("card"), "returns"],
   "all of a result": [(p) => delete p.tools.get_order.returns, "returns"],
@@ -148,10 +147,28 @@ test("an edited condition is possibly wider, even when it is narrower", async ()
   expect(changes).toMatchObject([{ effect: "possibly_wider", example: undefined }]);
 });
 
-test("a budget that refused calls no longer use up is a note, and a failure if strict", async () => {
-  const narrower = edited(SUPPORT, (p) => paths(p).under.pop());
-  expect(await diff(SUPPORT, narrower)).toMatchObject({ wider: false, notes: [expect.stringContaining('"reads"')] });
-  expect(await diff(SUPPORT, narrower, { strict: true })).toMatchObject({ wider: true });
+test.each([
+  ['use up "reads"', (p) => paths(p).under.pop(), "budgets"],
+  [
+    "read_ticket: Calls that are now refused no longer label",
+    (p) => set(p.tools.read_ticket, { identity: true }),
+    "labels",
+  ],
+  ["A rejection now lasts 5m", (p) => set(p.approval, { ttl: "5m" }), "approval"],
+])("a side effect of tightening is a note, and a failure if strict: %s", async (words, edit, key) => {
+  const narrower = edited(SUPPORT, edit);
+  const { wider, notes } = await diff(SUPPORT, narrower);
+  expect([wider, notes]).toEqual([false, expect.arrayContaining([expect.stringContaining(words)])]);
+  expect((await diff(SUPPORT, narrower, { strict: true })).changes).toContainEqual(expect.objectContaining({ key }));
+});
+
+test("a new digest is only ever a note", async () => {
+  const reworded = edited(SUPPORT, (p) => set(refund(p), { description: "Refund" }));
+  expect(await diff(SUPPORT, reworded, { strict: true })).toMatchObject({
+    wider: false,
+    notes: [expect.stringContaining("voids")],
+  });
+  expect((await diff(SUPPORT, SUPPORT)).notes).toEqual([]);
 });
 
 test("the search for examples ends, under a recursive schema and under very many rules", async () => {
@@ -201,6 +218,9 @@ describe("scopes", () => {
     grants: [{ to: "anyone", tools: ["t"] }],
   });
   const shell = { allow: ["git status", "ls"], ask: ["git push"], deny: ["rm"], paths: { under: ["/srv"] } };
+  const claimed = { in: "caller.claims.x" };
+  const under = (root) => ({ path: { under: [root] } });
+  const asking = (...anyOf) => ({ anyOf, else: "needs_approval" });
   test.each([
     [{ shell }, { shell: { ...shell, allow: ["ls"], ask: [], deny: ["rm", "git  push"] } }, false],
     [{ shell }, { shell: { ...shell, allow: ["git"] } }, true],
@@ -210,7 +230,18 @@ describe("scopes", () => {
     [{ anyOf: [{ in: [1] }, { in: [2] }] }, { anyOf: [{ in: [2] }, { in: [1] }] }, false],
     [{ anyOf: [{ in: [1] }, { in: [2] }] }, { in: [2] }, false],
     [{ in: [1, 2] }, { anyOf: [{ in: [1] }, { in: [3] }] }, true],
-    [{ anyOf: [{ in: "caller.claims.x" }, { in: [2] }] }, { in: [2] }, true],
+    [{ anyOf: [claimed, { in: [2] }] }, { in: [2] }, false],
+    [asking(claimed, { in: [2] }), asking({ in: [2] }), true],
+    [asking(claimed, { in: [2] }), asking({ in: [2] }, claimed), false],
+    [asking(under("/a"), under("/b")), asking(under("/b/c")), false],
+    [asking(under("/a"), { in: [2] }), asking({ in: [2] }), true],
+    [{ anyOf: [{ shell }, { in: [2] }] }, { anyOf: [{ shell }] }, true],
+    [{ shell }, { shell: { ...shell, ask: ["git push", "curl"] } }, true],
+    [{ shell }, { shell: { ...shell, ask: ["git push", "git status -s"] } }, false],
+    [{ shell }, { shell: { ...shell, allow: ["ls"], ask: ["git push", "git status"] } }, false],
+    [{ shell: { allow: ["find"] } }, { shell: { allow: ["find"], ask: ["find -delete"] } }, true],
+    [asking({ shell }), asking({ shell: { ...shell, ask: ["git push", "curl"] } }), false],
+    [asking({ shell }), asking({ shell: { ...shell, paths: { under: ["/srv/a"] } } }), false],
     [{ in: [1] }, { in: ["1"] }, true],
     [{ links: { from: ["user"] } }, { links: { from: ["user", "template"] } }, true],
     [{ email: { domains: ["*.a.com"] } }, { email: { domains: ["evil-a.com"] } }, true],
@@ -218,6 +249,20 @@ describe("scopes", () => {
     [{ path: { under: ["/a"] } }, { path: { under: ["/a"], resolve: false } }, true],
   ])("%j to %j", async (before, after, wider) => {
     expect((await diff(scoped(before), scoped(after))).wider).toBe(wider);
+  });
+
+  test.each([
+    [{ shell }, { shell: { ...shell, ask: ["git push", "ls"] } }],
+    [asking({ shell }), asking({ shell: { ...shell, paths: { under: ["/srv/a"] } } })],
+  ])("a strict comparison fails %j to %j, under which a denied line may ask", async (before, after) => {
+    expect((await diff(scoped(before), scoped(after), { strict: true })).wider).toBe(true);
+  });
+
+  test("dropping a root that is a link drops the name by which files were excepted", async () => {
+    const [folder, links] = [scratchFolder(), scratchFolder()];
+    symlinkSync(folder, join(links, "current"));
+    const roots = (...under) => scoped({ path: { under, except: ["**/current/keys"] } });
+    expect((await diff(roots(folder, join(links, "current")), roots(folder))).wider).toBe(true);
   });
 
   test("a relative root moves with its file", async () => {

@@ -71,6 +71,16 @@ describe("on real links", () => {
     expect(judge(inApp, `${app}/loop/x`)).toMatchObject({ verdict: "deny" });
   });
 
+  test.each([{ under: ["app/deep"] }, { under: ["app"], except: ["loop", "settings"] }])(
+    "what a wider scope denies outright, %j does too",
+    (narrower) => {
+      const ownFiles = [`${app}/policy.json`];
+      expect(judge(narrower, `${app}/loop/x`)).toMatchObject({ verdict: "deny" });
+      expect(judge({ ...narrower, own: "deny" }, `${app}/settings`, { ownFiles })).toMatchObject({ verdict: "deny" });
+      expect(judge(narrower, `${app}/settings`, { ownFiles })).not.toHaveProperty("verdict");
+    },
+  );
+
   test("a link whose target is not UTF-8 is not followed to a wrong place", () => {
     const folder = scratchFolder();
     const odd = Buffer.from([0xff]);

@@ -394,7 +394,6 @@ describe("variables", () => {
     set -euo pipefail; ls
     printf '%s\n' "$X"
     [ -z "$X" ] || [ "$X" = "$Y" ]
-    show() { local f="$1"; cat "$f"; }; show a.txt
   `;
   refused`
     cat $X
@@ -431,6 +430,7 @@ describe("variables", () => {
     set -k
     export
     ls() { echo; }; ls
+    show() { local f="$1"; cat "$f"; }; show a.txt
     f() { cat "$1"; }
     f() { f; }; f
     f() { ls; }; unset f; f

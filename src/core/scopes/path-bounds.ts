@@ -118,7 +118,9 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       const full = fullPath(path, cwd ?? "");
       const written = tidy(full);
       const why = whyNot(written, survey);
-      if (why) return missFor(path, why);
+      let miss = why === undefined ? undefined : missFor(path, why);
+      if (miss?.verdict) return miss;
+      // A path that is already out of scope is followed too, or a narrower scope would ask where a wider one denies.
       let destinations: string[];
       try {
         destinations = destinationsOf(full, context.disk);
@@ -127,9 +129,12 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       }
       for (const destination of destinations) {
         const whyThere = destination === written ? undefined : whyNot(destination, survey);
-        if (whyThere) return missFor(path, whyThere, "leads through a link to a path that ");
+        if (whyThere === undefined) continue;
+        const there = missFor(path, whyThere, "leads through a link to a path that ");
+        if (there.verdict) return there;
+        miss ??= there;
       }
-      return undefined;
+      return miss;
     },
     holdsOwnFile: anySpelling(holdsOwn),
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),

@@ -46,10 +46,6 @@ export class Rules {
     this.#deny = byProgram(lists.deny, "deny");
   }
 
-  names(program: string): boolean {
-    return this.#allow(program).length > 0 || this.restrictions(program).length > 0;
-  }
-
   /** The `ask` and `deny` entries for a program. */
   restrictions(program: string): Entry[] {
     return [...this.#deny(program), ...this.#ask(program)];

@@ -4,7 +4,7 @@ import type { PolicyDocument } from "../../policy/shape.ts";
 import { asksPlainly, mayAsk, signersOf } from "../tool-facts.ts";
 import { approvalInWords, listed } from "../words.ts";
 import type { Comparison, ToolPair } from "./comparison.ts";
-import { beyond, type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
+import { beyond, type Comparisons, compareKeys, type Finding, note, nothing } from "./finding.ts";
 
 type ApproverDocument = NonNullable<PolicyDocument["approvers"]>[string];
 type RequirementPair = { before: Requirement; after: Requirement; policies: Comparison };
@@ -28,10 +28,12 @@ const REQUIREMENT: Comparisons<Requirement, RequirementPair> = {
     after.quorum < before.quorum ? finding(`The quorum falls from ${before.quorum} to ${after.quorum}.`) : [],
   excludeCaller: ({ before, after }) =>
     before.excludeCaller && !after.excludeCaller ? finding("A caller may now approve their own call.") : [],
-  ttl: ({ before, after }) =>
-    after.ttl > before.ttl
-      ? finding(`An approval lasts ${formatDuration(after.ttl)}, up from ${formatDuration(before.ttl)}.`)
-      : [],
+  ttl: ({ before, after }) => {
+    const lasts = `lasts ${formatDuration(after.ttl)}`;
+    if (after.ttl > before.ttl) return finding(`An approval ${lasts}, up from ${formatDuration(before.ttl)}.`);
+    if (after.ttl === before.ttl || after.by === "host") return [];
+    return [note("approval", `A rejection now ${lasts}, so the call can be put to an approver again sooner.`)];
+  },
 };
 
 function signerFindings({ before, after, policies }: RequirementPair): Finding[] {

@@ -5,7 +5,7 @@ import { listed } from "../words.ts";
 import { budgetFindings } from "./budgets.ts";
 import { Comparison, sideOf } from "./comparison.ts";
 import { type Example, exampleFinder } from "./example.ts";
-import { type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
+import { type Comparisons, compareKeys, type Finding, note, nothing } from "./finding.ts";
 import { sourceFindings } from "./sources.ts";
 import { toolFindings } from "./tool.ts";
 
@@ -28,7 +28,7 @@ export interface Difference {
 }
 
 export interface DiffOptions {
-  /** Count it as a widening when refusing one call leaves more of a budget for others. */
+  /** Count the side effects of tightening as widenings, not as notes. */
   readonly strict?: boolean | undefined;
   /** How many changes get a search for an example. */
   readonly examples?: number | undefined;
@@ -91,12 +91,18 @@ export async function diffPolicies(
 ): Promise<Difference> {
   const [before, after] = [sideOf(old), sideOf(now)];
   const policies = new Comparison(before, after);
-  const found = compare(policies);
+  const all = compare(policies);
+  const widenings = all.filter(({ isNote }) => !isNote);
   // What would widen if the change were undone has narrowed.
-  const lost = compare(new Comparison(after, before), new Set(found.flatMap(({ tools }) => tools)));
+  const undone = compare(new Comparison(after, before), new Set(widenings.flatMap(({ tools }) => tools)));
+  const lost = undone.filter(({ isNote }) => !isNote);
   const refused = new Set(lost.flatMap(({ key, tools }) => (REFUSING.includes(key) ? tools : [])));
-  const freed = freedBudgets(policies, refused);
-  found.push(...unsetLabels(policies, refused), ...(options.strict ? freed : []));
+  const sideEffects = [
+    ...all.filter(({ isNote }) => isNote),
+    ...unsetLabels(policies, refused),
+    ...freedBudgets(policies, refused),
+  ];
+  const found = options.strict ? [...widenings, ...sideEffects] : widenings;
 
   const findExample = exampleFinder(policies, options.examples ?? 25);
   const changes: Change[] = [];
@@ -105,8 +111,19 @@ export async function diffPolicies(
     const example = await findExample(finding, tools[0]);
     changes.push({ effect: unproved && !example ? "possibly_wider" : "wider", key, message, tools, example });
   }
-  const notes = options.strict ? [] : freed.map(({ message }) => message);
-  return { wider: changes.length > 0, changes, narrowed: narrowings(lost, found), notes };
+  const notes = [...(options.strict ? [] : sideEffects.map(noteInWords)), ...voidedActions(policies)];
+  return { wider: changes.length > 0, changes, narrowed: narrowings(lost, widenings), notes };
+}
+
+function noteInWords({ tools, message }: Found): string {
+  return tools.length > 0 ? `${listed(tools, "and", 8)}: ${message}` : message;
+}
+
+/** Every edit does this, so not even a strict comparison fails for it. */
+function voidedActions({ before, after }: Comparison): string[] {
+  const canSign = [...before.policy.approvers.values()].some(({ keys }) => keys.length > 0);
+  if (!canSign || before.policy.digest() === after.policy.digest()) return [];
+  return ["The digest changes, which voids the actions that wait and any rejections of them."];
 }
 
 /** A call that is now refused sets no label, so the calls after it meet another run. */
@@ -115,7 +132,7 @@ function unsetLabels({ before }: Comparison, refused: ReadonlySet<string>): Foun
   const tools = [...refused].filter((name) => before.policy.tools.get(name)?.labels.some(isRead));
   const message =
     "Calls that are now refused no longer label the run, so a condition on that label may hold less often.";
-  return tools.length > 0 ? [{ key: "labels", message, unproved: true, tools }] : [];
+  return tools.length > 0 ? [{ ...note("labels", message), tools }] : [];
 }
 
 function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
@@ -126,7 +143,7 @@ function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Fou
     8,
   );
   const message = `Calls that are now refused no longer use up ${budgets}, which leaves more for later calls.`;
-  return ids.size > 0 ? [{ key: "budgets", message, unproved: true, tools: [] }] : [];
+  return ids.size > 0 ? [{ ...note("budgets", message), tools: [] }] : [];
 }
 
 function narrowings(lost: readonly Found[], found: readonly Found[]): Difference["narrowed"] {

@@ -10,12 +10,18 @@ export interface Finding {
   readonly message: string;
   /** The change was not proved narrower, which does not make it wider. */
   readonly unproved?: boolean;
+  /** A side effect of tightening, which fails only a strict comparison. */
+  readonly isNote?: boolean;
   /** The check of the old policy that an example must fail. */
   readonly check?: TraceEntry["check"] | undefined;
   /** The argument, rule or budget of that check. */
   readonly name?: string | undefined;
   /** A caller who gains. */
   readonly caller?: Caller | undefined;
+}
+
+export function note(key: string, message: string): Finding {
+  return { key, message, unproved: true, isNote: true };
 }
 
 /** A comparison for each key of a part of the policy. A new key does not compile until it has one. */

@@ -55,7 +55,7 @@ export function ruleFindings(tools: ToolPair): Finding[] {
     let findings: Finding[] | undefined;
     for (const now of byCondition.get(formOf(old.written)) ?? []) {
       findings = compareKeys(RULE, [old.written, now.written], { old: old.rule, now: now.rule, tools });
-      if (findings.length === 0) break;
+      if (findings.every(({ isNote }) => isNote)) break;
     }
     if (findings !== undefined) return findings;
     const { id, when, decision } = old.written;

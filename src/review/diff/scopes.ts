@@ -1,20 +1,22 @@
 import { dirname } from "node:path";
 import { canonicalJson, type Json, member } from "../../core/json.ts";
-import { wordsOfEntry } from "../../core/shell/entry-text.ts";
 import { SCOPE_KINDS } from "../../policy/scope-kinds.ts";
-import type { ScopeDocument, ScopeKinds, ShellSpec } from "../../policy/scope-shape.ts";
+import type { ScopeDocument, ScopeKinds } from "../../policy/scope-shape.ts";
 import { sameExpression } from "../conditions.ts";
 import { scopesIn, type ToolFacts } from "../tool-facts.ts";
 import { kindsInWords, listed } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
-import { beyond, type Finding, same } from "./finding.ts";
+import { beyond, type Finding, note, same } from "./finding.ts";
 import { type Folders, pathGain } from "./paths.ts";
+import { shellGain, shellSideEffect } from "./shell.ts";
 
 /** What the new scope may admit that the old one does not, in words. Undefined if it is proved to admit nothing more. */
 type Gain = string | undefined;
 type Spec<Kind extends keyof ScopeKinds> = NonNullable<ScopeKinds[Kind]>;
+/** `asks` is whether the new scope's `else` does. */
+type Setting = { readonly folders: Folders; readonly asks: boolean };
 type Gains = {
-  [Kind in Exclude<keyof ScopeKinds, "anyOf">]: (before: Spec<Kind>, after: Spec<Kind>, folders: Folders) => Gain;
+  [Kind in Exclude<keyof ScopeKinds, "anyOf">]: (before: Spec<Kind>, after: Spec<Kind>, setting: Setting) => Gain;
 };
 
 const some = (what: string, items: readonly string[]): Gain =>
@@ -29,7 +31,7 @@ const GAINS: Gains = {
     const isSame = typeof before === "string" && typeof after === "string" && sameExpression(before, after);
     return isSame ? undefined : kindsInWords({ in: after });
   },
-  path: pathGain,
+  path: (before, after, { folders }) => pathGain(before, after, folders),
   url: ({ hosts, schemes = ["https"], ...rest }, after) => {
     rest satisfies Record<string, never>;
     const newSchemes = beyond(lower(after.schemes ?? ["https"]), lower(schemes));
@@ -39,10 +41,10 @@ const GAINS: Gains = {
     rest satisfies Record<string, never>;
     return some("addresses at ", hostsBeyond(after.domains, domains));
   },
-  shell: shellGain,
+  shell: (before, after, { folders, asks }) => shellGain(before, after, folders, asks),
   from: (before, after) => some("values that came from ", beyond(after, before)),
-  links: (before, after, folders) => {
-    const gain = scopeGain(before, after, folders);
+  links: (before, after, setting) => {
+    const gain = scopeGain(before, after, setting);
     return gain && `links to ${gain}`;
   },
 };
@@ -53,56 +55,55 @@ function hostsBeyond(entries: readonly string[], others: readonly string[]): str
   return beyond(lower(entries), lower(others)).filter((entry) => !suffixes.some((suffix) => entry.endsWith(suffix)));
 }
 
-function shellGain({ allow, ask, deny, paths, ...rest }: ShellSpec, after: ShellSpec, folders: Folders): Gain {
-  rest satisfies Record<string, never>;
-  // A longer entry is not always a narrower one: it may name a flag that runs something else.
-  const lacking = (entries: readonly string[] = [], others: readonly string[] = []) => {
-    const known = new Set(others.map((entry) => canonicalJson(wordsOfEntry(entry))));
-    return entries.filter((entry) => !known.has(canonicalJson(wordsOfEntry(entry))));
-  };
-  const commands = [
-    ...lacking(after.allow, allow),
-    ...lacking(deny, after.deny),
-    ...lacking(ask, [...(after.ask ?? []), ...(after.deny ?? [])]),
-  ];
-  if (commands.length > 0) return some("the commands ", commands);
-  if (paths && after.paths) return pathGain(paths, after.paths, folders);
-  return paths ? "commands that run in any folder" : after.paths && "commands that name files";
-}
-
-function scopeGain(before: ScopeKinds, after: ScopeKinds, folders: Folders): Gain {
+function scopeGain(before: ScopeKinds, after: ScopeKinds, setting: Setting): Gain {
   for (const kind of SCOPE_KINDS) {
-    const gain = before[kind] === undefined ? undefined : kindGain(kind, before, after, folders);
+    const gain = before[kind] === undefined ? undefined : kindGain(kind, before, after, setting);
     if (gain !== undefined) return gain;
   }
   return undefined;
 }
 
 /** Whether the new scope as a whole keeps to one kind of the old. */
-function kindGain(kind: keyof ScopeKinds, before: ScopeKinds, after: ScopeKinds, folders: Folders): Gain {
+function kindGain(kind: keyof ScopeKinds, before: ScopeKinds, after: ScopeKinds, setting: Setting): Gain {
   let gain: Gain = kindsInWords(after);
-  if (kind === "anyOf") gain = choiceGain(before.anyOf ?? [], after, folders);
-  else if (after[kind] !== undefined) gain = GAINS[kind](before[kind] as never, after[kind] as never, folders);
-  if (gain === undefined || kind === "anyOf" || !after.anyOf?.length || mayDenyOutright(before)) return gain;
-  return after.anyOf.map((choice) => kindGain(kind, before, choice, folders)).find(Boolean);
+  if (kind === "anyOf") gain = choiceGain(before.anyOf ?? [], after, setting);
+  else if (after[kind] !== undefined) gain = GAINS[kind](before[kind] as never, after[kind] as never, setting);
+  if (gain === undefined || kind === "anyOf" || !after.anyOf?.length) return gain;
+  return after.anyOf.map((choice) => kindGain(kind, before, choice, setting)).find(Boolean);
 }
 
-function choiceGain(before: readonly ScopeKinds[], after: ScopeKinds, folders: Folders): Gain {
+/** `anyOf` holds if one choice does, and otherwise has the verdict of the strictest. */
+function choiceGain(before: readonly ScopeKinds[], after: ScopeKinds, setting: Setting): Gain {
   const choices = after.anyOf ?? [after];
-  const fits = (old: ScopeKinds, choice: ScopeKinds | undefined) =>
-    choice !== undefined && scopeGain(old, choice, folders) === undefined;
-  // A choice that denies outright also denies for those after it, so it must keep its place.
-  const guard = before.findLastIndex(mayDenyOutright);
-  if (!before.slice(0, guard + 1).every((old, at) => fits(old, choices[at]))) return kindsInWords(after);
-  const stray = choices.find((choice, at) => at > guard && !before.some((old) => fits(old, choice)));
-  return stray && kindsInWords(stray);
+  const fits = (old: ScopeKinds, choice: ScopeKinds) => scopeGain(old, choice, setting) === undefined;
+  const stray = choices.find((choice) => !before.some((old) => fits(old, choice)));
+  if (stray) return kindsInWords(stray);
+  const mayAsk = setting.asks || scopesIn(after).some(({ shell }) => shell?.ask?.length);
+  if (!mayAsk || choices.length === 0) return undefined;
+  // So a value may ask once the choice that denied it has gone.
+  const isKept = (old: ScopeKinds) => choices.some((choice) => fits(setting.asks ? outrightDenials(old) : old, choice));
+  return before.every(isKept) ? undefined : "values that were denied, with approval";
 }
 
-/** CEL can fail, and a shell line or one of Remit's own files can be denied, whatever the scope's `else` says. */
-function mayDenyOutright(scope: ScopeKinds): boolean {
-  return scopesIn(scope).some(
-    (inner) => typeof inner.in === "string" || inner.shell !== undefined || inner.path?.own !== undefined,
-  );
+/** The widest scope that denies what this one denies whatever `else` says: failed CEL, commands, loops, own files. */
+function outrightDenials({ in: list, shell, path, links, anyOf }: ScopeKinds): ScopeKinds {
+  const denies = (scope: ScopeKinds) => Object.values(outrightDenials(scope)).some(Boolean);
+  return {
+    in: typeof list === "string" ? list : undefined,
+    shell,
+    path: path && (path.resolve !== false || path.own) ? { ...path, under: ["/"], except: [] } : undefined,
+    links: links && denies(links) ? links : undefined,
+    anyOf: anyOf?.some(denies) ? anyOf : undefined,
+  };
+}
+
+function shellNotes(before: ScopeKinds, after: ScopeKinds, { folders, asks }: Setting): Finding[] {
+  const shellsIn = (scope: ScopeKinds) => scopesIn(scope).flatMap(({ shell }) => shell ?? []);
+  const earlier = shellsIn(before);
+  return shellsIn(after).flatMap((shell) => {
+    const effects = earlier.map((old) => shellSideEffect(old, shell, folders, asks));
+    return effects[0] && effects.every(Boolean) ? note("scope", effects[0]) : [];
+  });
 }
 
 const folderOf = ({ loaded }: ToolFacts) => dirname(loaded.policy.files[0] ?? "");
@@ -117,10 +118,11 @@ export function scopeFindings({ before, after }: ToolPair): Finding[] {
     if (now === undefined || !same(after.tool.scopes.find(({ argument }) => argument === name)?.path, path)) {
       return about(`no longer has to be ${kindsInWords(kinds)}`);
     }
-    const gain = scopeGain(kinds, now, [folderOf(before), folderOf(after)]);
-    const nowAsks = now.else === "needs_approval" && otherwise !== now.else;
+    const setting: Setting = { folders: [folderOf(before), folderOf(after)], asks: now.else === "needs_approval" };
+    const gain = scopeGain(kinds, now, setting);
+    const nowAsks = setting.asks && otherwise !== now.else;
     return [
-      ...(gain === undefined ? [] : [about(`may now admit ${gain}`, true)]),
+      ...(gain === undefined ? shellNotes(kinds, now, setting) : [about(`may now admit ${gain}`, true)]),
       ...(now.optional && !optional ? [about("may now be left out")] : []),
       ...(nowAsks ? [about("now needs approval outside its scope, where it was denied")] : []),
     ];

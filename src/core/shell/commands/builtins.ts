@@ -76,8 +76,6 @@ function setVariables(call: Call, world: World, line: Line): World {
   const [format, ...values] = call.name === "printf" ? call.operands.map(({ field }) => exact(field) ?? "%n") : [];
   // `printf %n` assigns to the variable that its argument names.
   if (values.length > 0 && /%[-+ #'\d.*$hjlLtz]*n/.test(format ?? "")) line.refuse(WHY.evaluated);
-  // `unset` also removes a function, whose name would then find a program.
-  if (names.some((name) => world.functions.has(name))) line.refuse(WHY.shadow);
   return names.reduce((next, name) => assign(name, SOMETHING, next, line), world);
 }
 

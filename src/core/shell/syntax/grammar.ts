@@ -13,7 +13,6 @@ import type {
 } from "unbash";
 import { type Field, isSingle, SOMETHING } from "../field.ts";
 import { type Grammar, type Line, WHY } from "../line.ts";
-import { programOf } from "../programs/table.ts";
 import { after, either, merge, type Outcome, union, type World } from "../world.ts";
 import { afterArithmetic } from "./arithmetic.ts";
 import { assign } from "./assignments.ts";
@@ -118,9 +117,8 @@ function walkOne(node: Exclude<Node, CompoundList>, world: World, line: Line): O
       return either([calculate(node.body, world, line)]);
     case "Function": {
       const name = node.name.text;
-      // It would outlive this line in a shell that stays open.
-      if (programOf(name) || line.rules.names(name) || !/^(?!command_not_found)[\w-]+$/.test(name))
-        line.refuse(WHY.shadow);
+      // It would outlive this line in a shell that stays open, and stand in for any program of that name.
+      line.refuse(WHY.shadow);
       const defined = { definition: node, source: line.source };
       line.uncalled.set(defined, world);
       return either([{ ...world, functions: new Map(world.functions).set(name, defined) }]);
