@@ -64,10 +64,12 @@ export function linkSources(policy: Json | undefined, policyPath: string): Links
   const problems: Problem[] = [];
   const routes = new Map<string, Route>();
   const sources = sourcesOf(policy, problems);
-  if (sources.size === 0) return { sources, routes, files: [], problems };
+  const own = lockPathOf(policyPath);
+  // No scope may reach the lock even before there is one, or an agent could write it ready for the first source.
+  if (sources.size === 0) return { sources, routes, files: [own], problems };
 
   // A copy of a policy, such as the old one in a comparison, has no lock of its own.
-  const [own, shared] = [lockPathOf(policyPath), join(dirname(policyPath), "policy.lock.json")];
+  const shared = join(dirname(policyPath), "policy.lock.json");
   const path = existsSync(own) || !existsSync(shared) ? own : shared;
   const uses = usesOf(policy).filter((use) => sources.has(use.source));
   const lock = uses.length > 0 ? lockFor(path, uses, problems) : undefined;

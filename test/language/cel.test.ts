@@ -53,6 +53,7 @@ describe("values", () => {
     ],
     ["[now.getHours('+02:00'), now.getHours('-03:30'), now.getHours('UTC'), now.getDayOfYear()]", [1, 20, 23, 181]],
     ["timestamp('2030-01-01T00:00:00.123456789+02:00')", "2029-12-31T22:00:00.123Z"],
+    ["[args.s.contains(args.s), args.s.indexOf(args.s.substring(2), 1), args.s.split(args.s)]", [true, 2, ["", ""]]],
     ["timestamp(int(now)) == now && duration('1.5h').getMinutes() == 90", true],
     ["[args.?o.length.orValue(0), args.?o.?gone.orValue(1), args.?gone.?deep.orValue(2)]", [4, 1, 2]],
     ["{'a': [1, 2]} == {'a': [1, 2.0]} && [1] != [1, 2] && {'a': 1} != {'b': 1} && args.o == args.o", true],
@@ -180,6 +181,7 @@ describe("limits", () => {
     "args.list.exists(a, args.text.contains('b'))",
     "args.list.map(a, args.list)",
     "args.list in args.lists",
+    "args.text.lastIndexOf(args.text.substring(1000000) + 'b')",
     "args.list.exists(a, a.missing)",
   ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too long"));
 

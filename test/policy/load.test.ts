@@ -121,3 +121,7 @@ test("comments, trailing commas, a BOM and CRLF change nothing, not even the dig
     "Cannot read the policy wide.json: it is not UTF-8 text. Save it as UTF-8.\n",
   );
 });
+
+test("the lock is one of Remit's own files even before the policy has a source", () => {
+  expect(policyFromText(JSON.stringify(rest()), "/p/policy.json").policy.files).toContain("/p/policy.lock.json");
+});

@@ -27,6 +27,7 @@ const OPERATOR_HELPERS: Partial<Record<ASTNode["op"], Helper>> = {
 const TYPE_NAMES = ["bool", "bytes", "double", "list", "map", "null_type", "string", "type", "cel", "optional"];
 const LOOPS = ["all", "exists", "exists_one", "filter", "map"];
 const GIVES_NUMBER = /^(?:size|u?int|double|at|indexOf|lastIndexOf)$/;
+const SEARCHES = ["contains", "indexOf", "lastIndexOf", "split"];
 const TIME_PART = /^get[A-Z]/;
 const LISTS = /^(?:caller\.roles|run\.labels)$/;
 /** The helper that a function's operands pass through first. */
@@ -180,6 +181,9 @@ export class Adapter {
     }
     const helper = OPERAND_HELPERS[name];
     const given = operands.map(this.source).map((text) => (helper ? helperCall(helper, text) : text));
+    if (subject && given[0] && SEARCHES.includes(name) && first?.op !== "value") {
+      given[0] = helperCall("_needle", subject, given[0]);
+    }
     const call = callee === "timestamp" ? helperCall("_timestamp", ...given) : `${callee}(${given.join(", ")})`;
     if (!receiver && first?.op === "value") atLoad(node, () => environment().evaluate(call));
     return GIVES_NUMBER.test(name) ? helperCall("_number", call) : call;

@@ -8,6 +8,7 @@ import { entriesOf, finite, kindOf } from "./values.ts";
 export const ROOTS = ["args", "caller", "tool", "run", "now", "result"] as const;
 
 const LONGEST_COMPUTED_PATTERN = 256;
+const LONGEST_SEARCH = 1e9;
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const LIMITS = { maxDepth: 1000, maxListElements: 50_000, maxMapEntries: 25_000 };
 
@@ -40,6 +41,7 @@ const HELPERS = {
   _number: ["(dyn): double", (value: unknown) => finite(Number(value))],
   _integer: ["(dyn): dyn", (value: unknown) => (Number.isInteger(value) ? BigInt(value as number) : scalar(value))],
   _numeral: ["(dyn): dyn", numeral],
+  _needle: ["(dyn, dyn): dyn", needle],
   _holder: ["(dyn): dyn", holder],
   _timestamp: ["(dyn): google.protobuf.Timestamp", timestampOf],
   _durationText: ["(dyn): string", durationText],
@@ -122,6 +124,13 @@ function holder(value: unknown): unknown {
   const held = kindOf(value) === "optional" ? (value as { orValue(none: null): unknown }).orValue(null) : value;
   if (held !== null && kindOf(held) !== "map") throw new Error(`a ${kindOf(held)} has no fields`);
   return value;
+}
+
+/** At worst a search takes the product of both lengths, and no timer can interrupt it. */
+function needle(text: unknown, sought: unknown): unknown {
+  const isLong = typeof text === "string" && typeof sought === "string" && text.length * sought.length > LONGEST_SEARCH;
+  if (isLong) throw new Error("the texts are too long to search one for the other");
+  return sought;
 }
 
 function matches(text: string, pattern: string): boolean {
