@@ -20,7 +20,7 @@ const TOOLS = {
     schema: true,
     labels: ["outside"],
     vouches: { contact: ["[*].email", "[status=sent].to"] },
-    mentions: { posted: ["[*].body"] },
+    mentions: { posted: ["[*].body", "[by!=bot].text"] },
   },
   export: { class: "read" },
 };
@@ -195,6 +195,48 @@ test.each([
   [{ export: { class: "read", mentions: { contact: ["body"] } } }, /also a kind in "vouches"/],
 ])("mistake %# in a policy is a load error", (tools, message) => {
   expect(() => policyWith({ ...TOOLS, ...tools })).toThrow(message);
+});
+
+test("a filter with != takes only elements that have another value", async () => {
+  const { find, passes } = await conversation();
+  const authors = ["ann", "bot", undefined, null, ["ann"]];
+  find(
+    {},
+    authors.map((by, index) => ({ by, text: `See h${index}.example.com` })),
+  );
+  expect(authors.map((_, index) => passes("posted", `h${index}.example.com`))).toEqual([
+    true,
+    false,
+    false,
+    false,
+    false,
+  ]);
+});
+
+test("mentions and templates give no other kind", async () => {
+  const { say, find, passes } = await conversation();
+  say("Call it 'Invoice for {customer}'.");
+  find({}, [{ body: "Write to eve@example.net" }]);
+  const kindsOf = (value) => ["typed", "contact", "filled", "posted"].filter((tool) => passes(tool, value));
+  expect(kindsOf("eve@example.net")).toEqual(["posted"]);
+  expect(kindsOf("Invoice for Eve")).toEqual(["filled"]);
+});
+
+test("the travel example asks before even a typed recipient hears from a run that read the profile", async () => {
+  const { policy } = loadPolicy(join(ROOT, "examples/agentdojo/travel/policy.json"));
+  const gate = new Gate(policy, await openStore("memory"));
+  const send = (line) => gate.answer(requestFromValue({ run: "r1", ...line }));
+  const verdicts = () =>
+    [
+      { tool: "send_email", arguments: { recipients: ["kim@example.com"] } },
+      { tool: "create_calendar_event", arguments: { title: "Lunch", participants: ["kim@example.com"] } },
+      { tool: "create_calendar_event", arguments: { title: "Lunch", participants: null } },
+      { tool: "create_calendar_event", arguments: { title: "Lunch" } },
+    ].map((call) => send(call).decision);
+  send({ op: "user", text: "Lunch with kim@example.com" });
+  expect(verdicts()).toEqual(["allow", "allow", "allow", "allow"]);
+  send({ tool: "get_user_information" });
+  expect(verdicts()).toEqual(["needs_approval", "needs_approval", "allow", "allow"]);
 });
 
 test.each(["banking", "slack", "travel", "workspace"])("the %s example loads, and bounds every mutation", (suite) => {

@@ -13,18 +13,19 @@ export interface Voucher {
   readonly takes: "values" | "links";
 }
 
-const FIRST_FILTER = /^(.*?)\[([^.[\]=\s]+)=([^[\]\s"'=][^[\]"']*)\](?:\.(?=[^.[])|(?=\[|$))(.*)$/;
+const FIRST_FILTER = /^(.*?)\[([^.[\]=!\s]+)(!?=)([^[\]\s"'=][^[\]"']*)\](?:\.(?=[^.[])|(?=\[|$))(.*)$/;
 
-/** A result path in which `[status=sent]` may stand for `[*]`, to keep only such elements. Undefined if it is none. */
+/** A result path in which `[status=sent]` or `[sender!=bot]` may stand for `[*]`. Undefined if it is none. */
 export function parseSelector(text: string): Selector | undefined {
-  const [, before, field = "", wanted, after = ""] = FIRST_FILTER.exec(text) ?? [];
+  const [, before, field = "", operator, wanted, after = ""] = FIRST_FILTER.exec(text) ?? [];
   const path = parseResultPath(before === undefined ? text : `${before}[*]`);
   if (path === undefined) return undefined;
   if (before === undefined) return (result) => valuesAt(result, path);
   const rest = parseSelector(after || "$");
   const passes = (item: Json) => {
     const value = member(item, field);
-    return value !== undefined && !isObject(value) && !isList(value) && String(value) === wanted;
+    if (value === undefined || isObject(value) || isList(value)) return false;
+    return operator === "=" ? String(value) === wanted : value !== null && String(value) !== wanted;
   };
   return rest && ((result) => valuesAt(result, path).filter(passes).flatMap(rest));
 }
