@@ -12,12 +12,13 @@ import {
 import { dirname, resolve } from "node:path";
 import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
+import { remitCommand } from "../gate/own-command.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { readTextFile } from "../policy/text-file.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
-import { remitCommand, userSettingsFile } from "../surfaces/hooks/places.ts";
+import { userSettingsFile } from "../surfaces/hooks/places.ts";
 import { type HookOptions, hookState } from "./hook.ts";
 import { policyFile } from "./options.ts";
 import { print, printJson, warn, write } from "./output.ts";

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
+import { remitCommand } from "../gate/own-command.ts";
 import type { Preset } from "../policy/presets/preset.ts";
 import { type ClientConfig, readClientConfig } from "../sources/client-config.ts";
 
@@ -47,9 +48,7 @@ function withVariables(entry: object, { isToml, environment }: ClientConfig): ob
 /** Plain `remit` where it is installed. A client could not find a copy in a project or in npx's cache by that name. */
 function ownCommand(): string[] {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => !folder.includes("node_modules"));
-  if (folders.some((folder) => existsSync(join(folder, "remit")))) return ["remit"];
-  const isBinary = process.getBuiltinModule("node:sea").isSea();
-  return isBinary ? [process.execPath] : [process.execPath, resolve(process.argv[1] ?? "")];
+  return folders.some((folder) => existsSync(join(folder, "remit"))) ? ["remit"] : remitCommand();
 }
 
 function policyText({ sources }: ClientConfig): string {

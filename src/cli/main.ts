@@ -35,6 +35,7 @@ const COMMANDS: Record<string, CommandFile> = {
 const BAD_USAGE = 2;
 
 async function main(given: readonly string[]): Promise<void> {
+  if (given[0] === "read-sqlite" && given[1]) return (await import("./read-sqlite.ts")).answerQueries(given[1]);
   const words = commandFirst(given);
   const program = new Command("remit")
     .description("The policy gate between an AI agent and its tools. On a pipe, `remit` alone is `remit decide`.")

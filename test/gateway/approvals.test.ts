@@ -96,6 +96,7 @@ describe('under "by": "host"', () => {
       codes.push((await call("write", { value: "a\u202eb" }))._meta["dev.remit/decision"].code);
     expect(codes).toEqual(["approval_required", "approved", "approval_required", "approved", "budget_exceeded"]);
     expect(asked[0]).toMatch(/^Allow write\?\n.*\n\{\n {2}"value": "a\\u202eb"\n\}$/);
+    expect(asked[0]).toMatch(/needs approval\.\n\{/);
     expect(writes(folder)).toBe(2);
     expect(auditOf(folder).filter(({ code }) => code === "approved")).toHaveLength(2);
   });

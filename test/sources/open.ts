@@ -1,9 +1,13 @@
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { deepFreeze } from "../../src/core/json.ts";
 import { compileSource } from "../../src/policy/source.ts";
 import { discoverSource } from "../../src/sources/sync.ts";
 import { Upstream } from "../../src/sources/upstream.ts";
-import { scratchFolder } from "../support/cli.ts";
+import { ROOT, scratchFolder } from "../support/cli.ts";
+
+// A SQLite source starts the program that it runs in, which here would be vitest.
+process.argv[1] = join(ROOT, "dist/remit.cjs");
 
 /** Syncs one source and opens it as the gateway would, with every tool in use. */
 export async function open(document, folder = scratchFolder()) {

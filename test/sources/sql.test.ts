@@ -101,6 +101,28 @@ test.runIf(hasPostgres)("PostgreSQL keeps decimals and dates as stored, and a vi
   expect((await call("read_staff")).value).toEqual({ rows: [], more: false });
 });
 
+test("an endless SQLite query holds up no other, and ends at the timeout or when it is cancelled", async () => {
+  const { url, run } = await shopDatabase("sqlite");
+  await run("create view endless as with recursive n(i) as (select 1 union all select i from n) select max(i) from n");
+  const { call, upstream } = await open({ sql: url });
+  const client = new AbortController();
+  const endless = () => upstream.call({}, { name: "read_endless", arguments: {}, signal: client.signal }).catch(String);
+  const cancelled = [endless()];
+  const many = await Promise.all(Array.from({ length: 8 }, () => call("read_orders", { id: 1 })));
+  expect(many.map(({ value }) => value.rows.length)).toEqual(Array(8).fill(1));
+
+  // These take every reader, so the next call can be answered only if cancelling ends them.
+  cancelled.push(endless(), endless(), endless());
+  const queued = call("read_staff");
+  await new Promise(setImmediate);
+  client.abort(new Error("cancelled"));
+  expect(await Promise.all(cancelled)).toEqual(Array(4).fill("Error: cancelled"));
+  expect((await queued).value.rows).toEqual([]);
+
+  const hasty = await open({ sql: url, timeout: "1s" });
+  await expect(hasty.call("read_endless")).rejects.toThrow("no answer within 1s");
+});
+
 test("a SQLite file that is missing is not created, and a mistaken address is not repeated", async () => {
   await expect(open({ sql: "missing.db" })).rejects.toThrow(/there is no file .*missing.db/);
   await expect(open({ sql: "host=db password=hunter2" })).rejects.toThrow(/^its address is neither[^=]*$/);

@@ -21,7 +21,7 @@ export interface Database {
   /** The placeholder for a value, counted from 1. */
   placeholder(position: number): string;
   /** Runs a SELECT without write access. Throws `Refused` if the database answered with an error. */
-  rows(statement: string, values: readonly Bound[]): Promise<Json[]>;
+  rows(statement: string, values: readonly Bound[], signal: AbortSignal): Promise<Json[]>;
   close(): Promise<void>;
 }
 

@@ -30,7 +30,7 @@ export async function openSql(settings: SqlSettings, opening: Opening): Promise<
     async call(call) {
       const select = buildSelect(call.definition.call as Read, call.arguments, database.placeholder);
       try {
-        const rows = await database.rows(select.statement, select.values);
+        const rows = await database.rows(select.statement, select.values, call.signal);
         return dataReply({ rows: rows.slice(0, select.limit), more: rows.length > select.limit });
       } catch (error) {
         if (error instanceof Refused) return errorReply(`The database refused the query: ${error.message}`);

@@ -1,17 +1,11 @@
-import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { remitCommand } from "../../gate/own-command.ts";
 import type { Host } from "./host.ts";
 
 const home = () => process.getBuiltinModule("node:os").homedir();
 
 export function userSettingsFile({ settings: { user } }: Host): string {
   return resolve((user.variable && process.env[user.variable]) || join(home(), user.folder), user.file);
-}
-
-/** The command that starts this very Remit, whatever `PATH` holds later. */
-export function remitCommand(): string[] {
-  const isBinary = process.getBuiltinModule("node:sea").isSea();
-  return isBinary ? [process.execPath] : [process.execPath, realpathSync(process.argv[1] ?? "")];
 }
 
 /**
