@@ -8,7 +8,7 @@ export const loadBig = once(() => require("big.js") as typeof Big);
 
 export function add(a: Decimal, b: Decimal): Decimal {
   if (b === 0) return a;
-  if (isSmallInteger(a) && isSmallInteger(b)) return a + b;
+  if (isWholeMillionths(a) && isWholeMillionths(b)) return (Math.round(a * 1e6) + Math.round(b * 1e6)) / 1e6;
   return compact(loadBig()(a).plus(b));
 }
 
@@ -20,8 +20,9 @@ export function exceeds(amount: Decimal, limit: number): boolean {
   return typeof amount === "number" ? amount > limit : loadBig()(amount).gt(limit);
 }
 
-function isSmallInteger(value: Decimal): value is number {
-  return typeof value === "number" && Number.isSafeInteger(value * 2) && Number.isInteger(value);
+/** The sum of two such amounts has at most 15 digits, so a number holds it exactly, and much sooner than the library. */
+function isWholeMillionths(value: Decimal): value is number {
+  return typeof value === "number" && Math.abs(value) < 5e8 && Math.round(value * 1e6) / 1e6 === value;
 }
 
 function compact(amount: Big): Decimal {

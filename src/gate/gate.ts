@@ -11,6 +11,7 @@ import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import type { Store, Transaction } from "../store/store.ts";
+import { DiskMemory } from "./disk-memory.ts";
 import type { PermitSigner } from "./permit.ts";
 import { readOnly } from "./read-only.ts";
 import { realDisk } from "./real-disk.ts";
@@ -177,7 +178,7 @@ export class Gate {
   }
 
   #step(facts: Facts, logs: boolean, trace: Trace | undefined): Step {
-    const disk = this.#options.disk ?? realDisk;
+    const disk = new DiskMemory(this.#options.disk ?? realDisk);
     const events = logs ? [] : undefined;
     return {
       policy: this.policy,

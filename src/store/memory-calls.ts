@@ -33,7 +33,12 @@ export class MemoryCalls {
   find(owner: string, run: string, query: CallQuery, now: number): CallRecord[] {
     const rows = this.#shelves.find(owner)?.rows ?? [];
     const isLive = (row: Row | undefined): row is Row => row?.call.run === run && row.expires > now;
-    const named = query === "all" ? rows : "id" in query ? rows.filter(({ call }) => call.id === query.id) : [this.#row(owner, query.execution)];
+    const named =
+      query === "all"
+        ? rows
+        : "id" in query
+          ? rows.filter(({ call }) => call.id === query.id)
+          : [this.#row(owner, query.execution)];
     return named.filter(isLive).map(({ call }) => call);
   }
 
@@ -54,7 +59,11 @@ export class MemoryCalls {
   /** Removes the calls that match, and gives back a function that puts them in again. */
   drop(owner: string, matches: (call: CallRecord) => boolean, now: number): () => void {
     const rows = this.#shelves.find(owner)?.rows ?? [];
-    this.#replace(owner, rows.filter(({ call }) => !matches(call)), now);
+    this.#replace(
+      owner,
+      rows.filter(({ call }) => !matches(call)),
+      now,
+    );
     return () => this.#replace(owner, rows, now);
   }
 

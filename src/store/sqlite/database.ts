@@ -1,4 +1,4 @@
-import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pause } from "../../audit/system.ts";
@@ -35,6 +35,8 @@ export class SqliteDatabase implements Database {
   readonly #connection: DatabaseSync;
   readonly #timeout: number;
   readonly #statements = new Map<string, StatementSync>();
+  /** Tells this file from another that takes its name. */
+  readonly #inode: bigint | undefined;
   #open = true;
   #flushes = true;
 
@@ -46,6 +48,7 @@ export class SqliteDatabase implements Database {
       if (options.mustExist) throw new Error("there is no such file.");
       createPrivately(this.location);
     }
+    this.#inode = inodeOf(this.location);
     const writable = isWritable(this.location) && isWritable(dirname(this.location));
     if (!writable && !options.mayBeReadOnly) throw new Error("the file or its folder is read-only.");
     // SQLite would leave read-only files beside a read-only one, which keep it so even after its mode is put right.
@@ -127,6 +130,8 @@ export class SqliteDatabase implements Database {
   }
 
   #begin(): void {
+    // SQLite would go on writing to a deleted file, where no other gate and no reader would ever see it.
+    if (inodeOf(this.location) !== this.#inode) throw new Error("its file was deleted or replaced. Restart the gate.");
     this.patiently(() => this.run("BEGIN IMMEDIATE"));
   }
 
@@ -182,6 +187,10 @@ function createPrivately(path: string): void {
   // Any other missing folder is a typing mistake or a volume that is not mounted.
   if (!existsSync(folder)) throw new Error(`the folder ${folder} does not exist.`);
   closeSync(openSync(path, "a", 0o600));
+}
+
+function inodeOf(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 }
 
 function isWritable(path: string): boolean {
