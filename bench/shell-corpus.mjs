@@ -75,8 +75,8 @@ async function decide(commands) {
       format: "esm",
       write: false,
     });
-    const { except, ...lists } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-    const scope = { command: { shell: { ...lists, paths: { under: ["."], except } }, else: "needs_approval" } };
+    const { except, spare, ...lists } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+    const scope = { command: { shell: { ...lists, paths: { under: ["."], except, spare } }, else: "needs_approval" } };
     const policy = {
       version: 1,
       classes: { routine: { decision: "allow" } },

@@ -4,6 +4,7 @@ import { about, names, text } from "./shape-parts.ts";
 const pathShape = z.strictObject({
   under: about(names, "Roots. A relative root starts at the policy's folder."),
   except: about(names, "Globs that are out of scope, in any letter case.", "optional"),
+  spare: about(names, 'File names that no wildcard in `except` matches, such as ".env.example".', "optional"),
   resolve: about(z.boolean(), "Set to false for paths on another machine, whose links cannot be seen.", "optional"),
   own: about(z.literal("deny"), "Denies Remit's own files even where the scope's `else` would ask.", "optional"),
 });

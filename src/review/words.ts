@@ -56,9 +56,13 @@ export function budgetInWords({ per, window, limit }: Budget): string {
   return `at most ${listed(limits)} ${whose}${window === undefined ? "" : ` in any ${formatDuration(window)}`}`;
 }
 
-function pathInWords({ under, except = [], resolve, own }: PathSpec): string {
+function pathInWords({ under, except = [], spare = [], resolve, own }: PathSpec): string {
   const exceptions = except.length > 0 ? `, except ${listed(except)}` : "";
-  const notes = [resolve === false && " (links are not followed)", own && " (never Remit's own files)"];
+  const notes = [
+    spare.length > 0 && ` (sparing ${listed(spare)})`,
+    resolve === false && " (links are not followed)",
+    own && " (never Remit's own files)",
+  ];
   return `under ${listed(under, "or")}${exceptions}${notes.filter(Boolean).join("")}`;
 }
 

@@ -1,5 +1,7 @@
 import { join } from "node:path";
-import { describe } from "vitest";
+import { describe, expect, test } from "vitest";
+import { shellScope } from "../../src/core/scopes/shell.ts";
+import { LIMITS } from "../../src/core/shell/limits.ts";
 import { folderWith, judgeWith, lines } from "./judge.ts";
 
 const top = folderWith(
@@ -81,4 +83,30 @@ describe("from a folder outside the scope", () => {
     git status
     cat outside/secret.txt
   `;
+});
+
+describe("in a large folder", () => {
+  /** `/app` holds so many files, and after them a folder with one more. */
+  function missFor(line, count, last, except = ["**/.env"]) {
+    const names = { "/app": [...Array.from({ length: count }, (_, at) => `f${at}`), "z"], "/app/z": [last] };
+    const disk = {
+      list: (folder) => names[folder] ?? [],
+      inspect: (path) => ({ kind: names[path] ? "folder" : "file" }),
+    };
+    const check = shellScope({ allow: ["grep"], deny: ["curl"], paths: { under: ["/app"], except } }, "/");
+    return check(line, { cwd: "/app", disk, ownFiles: [] }, "needs_approval");
+  }
+
+  test.each(["**/.env", "./z", "z/**", "/app/*/.ENV", "*/.e*"])("the farthest file is held against %s", (glob) => {
+    expect(missFor("grep -r x .", 30_000, ".env", [glob])?.why).toContain("matches the exception");
+  });
+
+  test("a search passes if nothing is excepted", () => {
+    expect(missFor("grep -r x .", 30_000, "a.ts")).toBeUndefined();
+  });
+
+  test("a search past the limit is refused, and the rest of the line is still read", () => {
+    expect(missFor("grep -r x .", LIMITS.entries, "a.ts")?.why).toContain("entries");
+    expect(missFor("grep -r x .; curl x", LIMITS.entries, "a.ts")?.verdict).toBe("deny");
+  });
 });

@@ -25,6 +25,28 @@ const refused = lines(judge, "else");
 const asked = lines(judge, "needs_approval");
 const denied = lines(judge, "deny");
 
+describe("syntax errors that the parser passes over", () => {
+  refused`
+    ls (
+    ls ( a
+    ls | wc ( && ls
+    { ls; ! }
+    while time do ls; done
+    if ls; ; then ls; fi
+    for a in b; do ls & ; done
+    ls > 2> a
+    ls > x=( a )
+  `;
+  allowed`
+    ls⏎(ls)
+    ls <(ls) > 2
+    case a in a) ls ; ;; b) ls & ;; c) ls ;& d) ls ;; esac
+  `;
+  denied`
+    git ( tag t
+  `;
+});
+
 describe("lists and compound commands", () => {
   allowed`
     ls | wc -l
@@ -391,6 +413,9 @@ describe("variables", () => {
     NODE_OPTIONS=--max-old-space-size=4096 npm test
     GIT_PAGER=cat git log
     export CI=1; npm test
+    A=1 ls
+    FOO=bar EMPTY= API_VERSION=1.2 FEATURES=a,b npm test
+    env STAGE=test RETRY=true npm test
     set -euo pipefail; ls
     printf '%s\n' "$X"
     [ -z "$X" ] || [ "$X" = "$Y" ]
@@ -424,7 +449,19 @@ describe("variables", () => {
     NODE_OPTIONS='--require ./x' npm test
     BASH_ENV=x bash -c ls
     npm_config_script_shell=x npm test
-    UNHEARD_OF=1 npm test
+    UNHEARD_OF=./x npm test
+    UNHEARD_OF=x.sh npm test
+    UNHEARD_OF='touch x' npm test
+    UNHEARD_OF=--delete npm test
+    UNHEARD_OF=curl npm test
+    UNHEARD_OF=$X npm test
+    SED=x npm test
+    TEST_RUNNER=x npm test
+    RSYNC_RSH=x npm test
+    GCONV_PATH=x ls
+    Npm_Config_Script_Shell=x npm test
+    POSIXLY_CORRECT=1 ls
+    env 'BASH_FUNC_ls%%=x' ls
     echo $GITHUB_TOKEN
     set -a
     set -k

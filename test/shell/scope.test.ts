@@ -31,7 +31,7 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
     git config core.pager x
     node a.js --version
     PATH=./other npm test
-    FOO=x npm test
+    FOO=./x npm test
     FOO=/etc make
     timeout 5 npm publish
     python -m pip install x

@@ -29,29 +29,41 @@ export function globProblem(glob: string): string | undefined {
   return undefined;
 }
 
-/** Each place that `text` covers. A relative glob counts from every root and from the policy's folder. */
-export function compileGlob(text: string, roots: readonly string[], policyFolder: string): Glob[] {
+export function spareProblem(name: string): string | undefined {
+  return /^\s|^$|[/*?[{\\]|\s$/.test(name) ? 'Write one plain file name, such as ".env.example".' : undefined;
+}
+
+/**
+ * Each place that `text` covers. A relative glob counts from every root and from the policy's folder. No wildcard but
+ * `**` matches one of the folded names in `spared`.
+ */
+export function compileGlob(
+  text: string,
+  roots: readonly string[],
+  policyFolder: string,
+  spared: readonly string[],
+): Glob[] {
   const names = (isAbsolute(text) ? fullPath(text, "") : text).split("/");
   const firstWild = names.findIndex((name) => WILDCARD.test(name));
   const wild = firstWild < 0 ? [] : names.splice(firstWild);
-  const steps = stepsOf(wild);
+  const steps = stepsOf(wild, spared);
   const from = (folder: string): Glob => ({ text, base: tidy(fullPath([...names, ""].join("/"), folder)), steps });
 
   if (isAbsolute(text)) return [from("")];
   if (text.startsWith("**/")) return [{ text, base: undefined, steps }];
   const anchored = [...roots, policyFolder].map(from);
   if (names[0] === "." || names.includes("..")) return anchored;
-  const atAnyDepth = stepsOf([ANY_DEPTH, ...names, ...wild]);
+  const atAnyDepth = stepsOf([ANY_DEPTH, ...names, ...wild], spared);
   return [...anchored, ...roots.map((base) => ({ text, base, steps: atAnyDepth }))];
 }
 
-function stepsOf(patterns: readonly string[]): Step[] {
+function stepsOf(patterns: readonly string[], spared: readonly string[]): Step[] {
   return segmentsOf(`/${patterns.join("/")}`)
     .slice(1)
-    .map((pattern) => (pattern === ANY_DEPTH ? ANY_DEPTH : nameTest(foldName(pattern))));
+    .map((pattern) => (pattern === ANY_DEPTH ? ANY_DEPTH : nameTest(foldName(pattern), spared)));
 }
 
-function nameTest(pattern: string): Step {
+function nameTest(pattern: string, spared: readonly string[]): Step {
   if (!WILDCARD.test(pattern)) return (name) => name === pattern;
   const matcher = once(() => {
     // A first letter keeps picomatch from adding lookaheads, which RE2 lacks. Names such as `(auth)` stay literal.
@@ -62,7 +74,10 @@ function nameTest(pattern: string): Step {
     return stars > 2 ? re2().RE2JS.compile(source.replace(LOOKAHEAD, "")) : new RegExp(source, "s");
   });
   const needs = textsNeeded(pattern);
-  return (name) => needs.every((choices) => choices.some((text) => name.includes(text))) && matcher().test(`x${name}`);
+  return (name) =>
+    needs.every((choices) => choices.some((text) => name.includes(text))) &&
+    !spared.includes(name) &&
+    matcher().test(`x${name}`);
 }
 
 /** A name that matches holds one text from each list. Most names do not, which saves building the matcher at all. */
@@ -74,6 +89,11 @@ function textsNeeded(pattern: string): string[][] {
 
 /** What picomatch puts after a dot to keep `.` and `..` out. A tidy path has neither. */
 const LOOKAHEAD = /\(\?!\\\.\{0,1\}\(\?:\\\/\|\$\)\)|\(\?=\.\)/g;
+
+/** The test of the folded name at which a path comes to match a glob. */
+export function lastNameTest({ base = "", steps }: Glob): (name: string) => boolean {
+  return steps.findLast((step) => step !== ANY_DEPTH) ?? ((name) => base.endsWith(`/${name}`));
+}
 
 /**
  * Follows folded `names` through `steps`, in time linear in each. `match`: the path or a folder above it matches.

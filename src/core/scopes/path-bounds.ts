@@ -1,6 +1,6 @@
 import type { Disk } from "../disk.ts";
 import { quote } from "../text.ts";
-import { compileGlob, followSteps, type Glob } from "./glob.ts";
+import { compileGlob, followSteps, type Glob, lastNameTest } from "./glob.ts";
 import { HOST_FOLDER, HOST_SETTINGS } from "./host-settings.ts";
 import { below, foldName, fullPath, hasWindowsAlias, isAbsolute, isWindowsPath, tidy } from "./path-text.ts";
 import { resolveLinks, spellingsOf } from "./resolve-links.ts";
@@ -9,6 +9,7 @@ import type { Miss, ScopeContext } from "./scope.ts";
 export interface PathOptions {
   readonly under: readonly string[];
   readonly except?: readonly string[] | undefined;
+  readonly spare?: readonly string[] | undefined;
   readonly resolve?: boolean | undefined;
   readonly own?: "deny" | undefined;
 }
@@ -26,6 +27,8 @@ export interface PathBounds {
   holdsOwnFile(folder: string, cwd: string | undefined, context: PathContext): boolean;
   /** Whether an `except` glob could match at or under `folder`, by names alone. True if that cannot be known. */
   mayHoldExcepted(folder: string, cwd: string | undefined, context: PathContext): boolean;
+  /** A quick test. Below a folder that is in bounds, a path can be excepted only if one of its names is suspect. */
+  suspectNames(context: PathContext): (name: string) => boolean;
 }
 
 const LONGEST_PATH = 4096;
@@ -49,7 +52,8 @@ interface Survey {
 export function pathBounds(options: PathOptions, policyFolder: string): PathBounds {
   const resolve = options.resolve !== false;
   const roots = options.under.map((root) => tidy(fullPath(root, policyFolder)));
-  const globs = (options.except ?? []).flatMap((glob) => compileGlob(glob, roots, policyFolder));
+  const spared = (options.spare ?? []).map(foldName);
+  const globs = (options.except ?? []).flatMap((glob) => compileGlob(glob, roots, policyFolder, spared));
   const onWindows = resolve && isWindowsPath(policyFolder);
   const outside = `is outside ${roots.join(", ") || "every root"}`;
   const surveys = new WeakMap<PathContext, Survey>();
@@ -138,6 +142,13 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
     },
     holdsOwnFile: anySpelling(holdsOwn),
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
+    suspectNames(context) {
+      const tests = surveyOf(context).globs.map(lastNameTest);
+      return (name) => {
+        const folded = foldName(name);
+        return tests.some((test) => test(folded));
+      };
+    },
   };
 }
 

@@ -3,7 +3,7 @@ import { type PathOptions, pathBounds } from "./path-bounds.ts";
 import { fullPath, isWindowsPath } from "./path-text.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export { globProblem } from "./glob.ts";
+export { globProblem, spareProblem } from "./glob.ts";
 export { type PathBounds, type PathContext, type PathOptions, pathBounds } from "./path-bounds.ts";
 
 const LEADING_VARIABLE = /^(?:\$\w+|\$\{\w+\}|%\w+%)(?:[\\/]|$)/;

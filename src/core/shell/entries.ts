@@ -3,7 +3,7 @@ import { Call } from "./commands/call.ts";
 import { wordsOfEntry } from "./entry-text.ts";
 import type { Field } from "./field.ts";
 import { isInstance, startsWith } from "./matching.ts";
-import { programName } from "./programs/table.ts";
+import { programName, programOf } from "./programs/table.ts";
 
 export interface Lists {
   readonly allow?: readonly string[] | undefined;
@@ -44,6 +44,11 @@ export class Rules {
     this.#allow = byProgram(lists.allow);
     this.#ask = byProgram(lists.ask, "needs_approval");
     this.#deny = byProgram(lists.deny, "deny");
+  }
+
+  /** Whether the table of programs or an entry has this one. */
+  knows(program: string): boolean {
+    return programOf(program) !== undefined || this.#allow(program).length > 0 || this.restrictions(program).length > 0;
   }
 
   /** The `ask` and `deny` entries for a program. */

@@ -13,8 +13,8 @@ export const LIMITS = {
   variables: 100,
   /** Characters in a path, a pattern or a variable that is followed. */
   text: 4_096,
-  /** Entries looked at in a folder that is read, copied or removed whole. */
-  tree: 1_000,
+  /** Entries in all the folders that a line reads, copies or removes whole. */
+  entries: 200_000,
 } as const;
 
 /** Ends the reading of a line that is past a limit. */
@@ -27,9 +27,16 @@ export function limit(count: number, name: keyof typeof LIMITS): void {
 /** The work done on one line. */
 export class Steps {
   #spent = 0;
+  #entries = 0;
 
   spend(steps: number): void {
     this.#spent += steps;
     limit(this.#spent, "steps");
+  }
+
+  /** Counts a folder's entries. Past that limit the rest of the line is still read, since it may be denied. */
+  mayLookAt(entries: number): boolean {
+    this.#entries += entries;
+    return this.#entries <= LIMITS.entries;
   }
 }

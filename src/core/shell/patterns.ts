@@ -50,7 +50,10 @@ const literal = (text: string): Token[] => [...text].map((character) => ({ chara
 /** A test of whole names. It errs on the side of matching: it ignores case and what a bracket holds. */
 export function matcher(pattern: string): (name: string) => boolean {
   const tokens = tokensOf(pattern);
-  return (name) => common(tokens, literal(name)) !== undefined;
+  // Most names lack one of the pattern's characters, which saves the search.
+  const needed = tokens.flatMap((token) => (typeof token === "string" ? [] : (token.character.match(/[ -~]/) ?? [])));
+  const hasAll = (name: string) => needed.every((character) => name.includes(character.toLowerCase()));
+  return (name) => hasAll(name.toLowerCase()) && common(tokens, literal(name)) !== undefined;
 }
 
 /** Bash's wildcards do not match a leading dot. */

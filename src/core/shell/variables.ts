@@ -24,13 +24,33 @@ const HARMLESS = anyOf(
   "s",
 );
 
+/** Names, in any letter case, that say that their value picks a program, its options, a place or a server. */
+const CHOOSING = anyOf(
+  `\\w*(CMD|COMMAND|BIN|BINARY|EXE|EXEC|EXECUTABLE|PROG|PROGRAM|SHELL|RSH|SSH|TOOL|TOOLCHAIN|HELPER|ASKPASS|RUNNER|WRAPPER)S?
+  \\w*(COMPILER|LINKER|LAUNCHER|LOADER|PRELOAD|REQUIRE|IMPORT|PLUGIN|MODULE|HOOK|SCRIPT|STARTUP|INIT|LIB|LIBRARY|DRIVER)S?
+  \\w*(OPT|OPTION|ARG|CONF|CONFIG|SETTING|PROFILE|CONTEXT|FILE|DIR|FOLDER|PATH|ROOT|PREFIX|SUFFIX|CACHE|ALIASE)S? [A-Z]*_?RC
+  \\w*(HOST|HOSTNAME|SERVER|REMOTE|PROXY|MIRROR|REGISTRY|INDEX|ENDPOINT)S? \\w*(INSECURE|UNSAFE|VERIFY|DELETE|REMOVE|PURGE)\\w*
+  (CMAKE|DOTNET|CORECLR|COMPLUS|MSBUILD|GLIBC|GCC|CLANG|CCC|OPENSSL|PHP|LUA|NPM|CONDA|POETRY|PIPENV|HG|SVN|TAR|RSYNC)_\\w+
+  GO(WORK|AUTH|PRIVATE|SUMDB|NO\\w+|VCS|TMP) AS CO FC PC CPP GET LEX YACC LINT RANLIB STRIP INSTALL TAPE TMP TEMP`,
+  "i",
+);
+
+/** One number or word. It holds no path, host, flag or second word. */
+const PLAIN_VALUE = /^(\d+(\.\d+){1,2}|\w[\w,+-]*|)$/;
+
 const SECRET = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|PRIVATE|SESSION|_(URL|URI|DSN|PAT|PWD)$/i;
 
 /** Whether setting it in the shell alone could change what runs, since the shell reads it or has it exported. */
 export const steers = (name: string) => STEERING.test(name);
 
-/** Whether programs may get this assignment in their environment. */
-export const isHarmless = (name: string, value: string) => HARMLESS.test(`${name}=${value}`);
+/** Whether programs may get this assignment: it is known to be harmless, or neither side could name a thing to run. */
+export function isHarmless(name: string, value: string, isProgram: (word: string) => boolean): boolean {
+  if (HARMLESS.test(`${name}=${value}`)) return true;
+  if (!isName(name) || steers(name) || steers(name.toUpperCase()) || CHOOSING.test(name)) return false;
+  // Makefiles and scripts take the program to run from a variable that is named after it, as in `SED=gsed`.
+  const namesProgram = isProgram(value) && !/^(true|false|yes|test|local)$/.test(value);
+  return PLAIN_VALUE.test(value) && !isProgram(name) && !namesProgram;
+}
 
 export const looksSecret = (name: string) => SECRET.test(name);
 

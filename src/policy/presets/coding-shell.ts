@@ -5,76 +5,126 @@ const under = (program: string, commands: string) => commands.split(/,\s*/).map(
 
 const SHELL = words(`
   cd pushd popd pwd echo printf true false : test [ exit return break continue shift set export unset local declare
-  read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr`);
+  read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr
+  whereis yes arch getconf tty tput clear`);
 
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
-  ...words("env time timeout nice nohup xargs sh bash npx bunx cross-env shx concurrently c8 nyc"),
-  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "bundle exec"],
+  ...words("env time timeout gtimeout nice nohup stdbuf xargs sh bash npx bunx cross-env shx concurrently c8 nyc"),
+  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "pdm run", "bundle exec"],
   ...["python -m", "python3 -m"],
 ];
 
 const FILES = words(`
   ls tree find fd cat head tail wc nl tac rev stat file du df diff cmp comm grep egrep fgrep rg sed awk jq sort uniq cut
   tr paste column fold tee xxd od hexdump strings base64 md5sum sha1sum sha256sum shasum mkdir touch cp mv rm rmdir ln
-  chmod tar zip gzip gunzip zcat`);
+  chmod tar zip gzip gunzip zcat expand cksum sha512sum`);
 
 const GIT = under(
   "git",
   `status, diff, log, show, blame, grep, shortlog, describe, reflog, rev-parse, rev-list, ls-files, ls-tree, cat-file,
   merge-base, show-ref, for-each-ref, check-ignore, diff-tree, add, commit, mv, rm, branch, switch, checkout, restore,
   reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, remote get-url, worktree list, submodule status,
-  config --get, --version`,
+  config --get, --version, format-patch, range-diff, diff-index, name-rev, show-branch, count-objects, fsck,
+  cherry, check-attr, whatchanged, bisect, clean -n, clean --dry-run, submodule summary`,
 );
 
 const SCRIPTS = `run, test, start, build, lint, format, typecheck, check, dev, clean, compile, bench, coverage, watch,
+  tests, e2e, fmt, fix, types, type-check, docs, generate, codegen, bundle, preview, serve, benchmark, validate, verify,
   ls, list, why, pack, --version, -v`;
 
 const JAVASCRIPT = [
   ...under("npm", "run, run-script, test, t, start, ls, list, explain, pack, pkg get, --version, -v"),
   ...["pnpm", "yarn"].flatMap((manager) => under(manager, SCRIPTS)),
   ...under("bun", "run, test, build, --version"),
-  ...under("deno", "test, check, fmt, lint, task, bench, coverage, bundle, doc, --version"),
+  ...under("deno", "run, test, check, fmt, lint, task, bench, coverage, bundle, doc, --version"),
   ...under("playwright", "test"),
   ...["next", "nuxt", "astro", "vitepress", "vuepress"].flatMap((site) => under(site, "build, dev")),
-  ...under("ng", "build, test, lint"),
+  ...["ng", "ember", "vue-cli-service", "stencil", "aegir", "rslib", "rsbuild"].flatMap((tool) =>
+    under(tool, "build, test, lint"),
+  ),
+  ...["docusaurus", "gatsby", "storybook", "remix", "react-router", "nest", "nuxi"].map((tool) => `${tool} build`),
+  ...["cypress run", "lerna run", "prisma generate", "prisma format", "prisma validate", "svelte-kit sync"],
+  ...under("node-gyp", "build, rebuild, configure, clean"),
   ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
+  ...words("npm-run-all2 esno jiti ts-node-dev jake hereby lint-staged"),
   // Compilers and bundlers.
   ...words(`
     tsc tsgo vue-tsc svelte-check flow babel swc coffee vite esbuild rollup rolldown webpack rspack parcel browserify
     microbundle ncc tsup tsdown tshy unbuild bunchee pkgroll terser uglifyjs sass postcss tailwindcss api-extractor
     dts-bundle-generator obuild mkdist tsdx tsc-alias tsc-watch pkg-utils ts-scripts preconstruct bob buble brfs
-    derequire react-scripts lessc cleancss svgo peggy nearleyc ts-to-zod pbjs pbts protoc wasm-pack`),
+    derequire react-scripts lessc cleancss svgo peggy nearleyc ts-to-zod pbjs pbts protoc wasm-pack
+    tspc ttsc tsify watchify webpack-cli esbuild-register bundt kcd-scripts unbundle sucrase regenerator cjs-to-esm
+    google-closure-compiler minify html-minifier csso stylus node-sass autoprefixer pug handlebars pegjs jison
+    lezer-generator tree-sitter node-gyp-build prebuildify napi cmake-js asc wasm-opt wat2wasm graphql-codegen
+    openapi-typescript json2ts downlevel-dts typescript-json-schema api-documenter rollup-plugin-dts gen-esm-wrapper
+    svelte-package eleventy genversion exorcist flow-remove-types flow-copy-source`),
   // Linters, formatters and documentation.
   ...words(`
     eslint tslint jshint prettier biome oxlint oxfmt dprint stylelint standard semistandard ts-standard snazzy xo gts
     markdownlint markdownlint-cli2 remark cspell eclint evalmd knip depcheck madge dpdm publint attw size-limit
     alex textlint lockfile-lint editorconfig-checker secretlint sherif syncpack ts-prune es-check sort-package-json
-    documentation jsdoc2md markdown-toc verb conventional-changelog commitlint type-coverage typedoc jsdoc doctoc auto-changelog npmignore`),
+    documentation jsdoc2md markdown-toc verb conventional-changelog commitlint type-coverage typedoc jsdoc doctoc auto-changelog npmignore
+    jscs jslint eslint_d neostandard standardx prettier-standard prettier-eslint rome htmlhint html-validate jsonlint
+    ec markdown-link-check dependency-check depcruise jscpd license-checker licensee npmPkgJsonLint fixpack bundlesize
+    bundlewatch are-the-types-wrong check-dts tsc-files ls-lint esdoc docco dox jsdoc-to-markdown marked marked-man`),
   // Test runners.
   ...words(`
     vitest jest mocha _mocha ava tap tape tap-spec uvu borp jasmine qunit karma lab nodeunit web-test-runner istanbul tsd
-    tstyche dtslint vows expresso matcha mitata zora testem faucet tap-min tap-dot tap-arc covert lcov genhtml`),
-  ...words("rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx ncp is-ci"),
+    tstyche dtslint vows expresso matcha mitata zora testem faucet tap-min tap-dot tap-arc covert lcov genhtml
+    ts-mocha ts-jest brittle baretest test262-harness teenytest tap-nyc tap-summary tap-parser tapes nodeunit-x wtr
+    cucumber-js testcafe stryker jasmine-node mochify electron-mocha codeceptjs poku tinybench`),
+  ...words("rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx cpr ncp is-ci"),
 ];
 
 const PYTHON = [
   ...words("python python3 pytest unittest doctest venv py_compile compileall coverage tox ruff black isort flake8"),
-  ...words("pylint mypy pyright sphinx-build PYTHONPATH="),
+  ...words("pylint mypy pyright sphinx-build PYTHONPATH= DJANGO_SETTINGS_MODULE="),
+  ...words(`
+    py.test nose2 nox behave basedpyright ty pyrefly pytype pyflakes pycodestyle pydocstyle autopep8 autoflake yapf
+    pyupgrade bandit vulture radon codespell yamllint sqlfluff pdoc cython json.tool virtualenv`),
+  ...under("uv", "build, venv, tree, version, pip list, pip show, pip freeze, pip check, --version"),
+  ...under("poetry", "build, check, show, env info, --version"),
+  ...[
+    "python -m build",
+    "python3 -m build",
+    "pre-commit run",
+    "mkdocs build",
+    "hatch build",
+    "hatch test",
+    "hatch fmt",
+    "maturin build",
+    "maturin develop",
+  ],
   ...["pip", "pip3"].flatMap((pip) => under(pip, "list, show, freeze, check, --version")),
   ...["source", "."].flatMap((source) => under(source, ".venv/bin/activate, venv/bin/activate")),
 ];
 
 const COMPILED = [
   ...under("cargo", "build, check, test, run, bench, clippy, fmt, doc, clean, tree, metadata, nextest, --version"),
-  ...under("go", "build, test, run, vet, fmt, generate, list, doc, version"),
-  ...under("mvn", "compile, test, package, verify, clean"),
-  ...under("gradle", "build, test, check, assemble, clean"),
+  ...under("cargo", "b, c, t, r, fix, expand, llvm-cov, tarpaulin, insta, miri, machete, new, init, version, -V"),
+  ...["rustup show", "mdbook build", "mdbook test", "zig build", "zig test", "zig fmt"],
+  ...under("go", "build, test, run, vet, fmt, generate, list, doc, version, fix, work use"),
+  ...under("go", "mod init, mod verify, mod graph, mod why, mod edit, tool cover"),
+  ...under("mvn", "compile, test, package, verify, clean, validate, test-compile, dependency:tree, -v, --version"),
+  ...under("mvn", "spotless:check, spotless:apply, checkstyle:check"),
+  ...under("gradle", "build, test, check, assemble, clean, tasks, run, jar, dependencies, spotlessApply, --version"),
+  ...["bazel", "bazelisk"].flatMap((bazel) => under(bazel, "build, test, query")),
+  ...under("sbt", "compile, test"),
+  ...under("bundle", "check, list, show, --version"),
+  ...under("rails", "test, routes"),
+  ...under("gem", "build, list"),
+  ...["dart", "flutter"].flatMap((tool) => under(tool, "test, analyze, format")),
+  ...["cabal", "stack", "dune"].flatMap((tool) => under(tool, "build, test")),
   ...under("dotnet", "build, test, run, format, clean"),
   ...under("swift", "build, test"),
   ...under("mix", "compile, test, format"),
   ...words("make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt"),
   ...words("golangci-lint javac java perl php ruby rake rspec rubocop phpunit shellcheck shfmt"),
+  ...words(`
+    rustdoc goimports gofumpt staticcheck revive gosec errcheck ant javadoc javap kotlinc ktlint gmake autoreconf autoconf
+    automake clang-tidy cppcheck gcov gcovr doxygen nm objdump readelf size pkg-config standardrb srb steep yard reek
+    brakeman cucumber phpstan psalm phpcs php-cs-fixer swiftlint swiftformat hadolint actionlint taplo typos`),
 ];
 
 /** `./` stands for any program that is a file of the project, such as `./configure` or `scripts/test.sh`. */
@@ -100,6 +150,7 @@ export const ask: readonly string[] = [
   ),
   ...["pip", "pip3"].flatMap((pip) => under(pip, "install, download")),
   ...["make", "just"].flatMap((runner) => under(runner, "install, deploy, publish, release")),
+  ...["ninja install", "meson install", "rake release", "rake install"],
   ...["mvn", "mvnw"].flatMap((maven) => [`${maven} deploy`, `${maven} install`]),
   ...["gradle", "gradlew"].map((gradle) => `${gradle} publish`),
 ];
@@ -115,9 +166,8 @@ export const deny: readonly string[] = [
 /** Secrets, and the files by which Git runs programs of its own accord. */
 export const except: readonly string[] = [
   "**/.env",
-  "**/.env.{local,dev,development,test,testing,ci,qa,stage,staging,preview,prod,production,live}",
-  "**/.env.{secret,secrets,keys,vault,bak,backup,old}",
-  "**/.env.*.local",
+  "**/.env.*",
+  "**/.env{-,_,~}*",
   "**/?*.env",
   "**/.envrc",
   "**/.dev.vars",
@@ -126,4 +176,10 @@ export const except: readonly string[] = [
   "**/.{npmrc,pypirc,netrc,pgpass,git-credentials}",
   "**/{credentials,secrets}.{json,yaml,yml,toml}",
   "**/.{ssh,aws,gnupg,kube,git}",
+];
+
+/** Templates, which list the names of secrets without their values. */
+export const spare: readonly string[] = [
+  ...words("example sample template tpl dist schema local.example test.example").map((kind) => `.env.${kind}`),
+  ...words("example.env sample.env template.env .env-example .env-sample .env_example"),
 ];

@@ -1,5 +1,5 @@
 import type { PolicyDocument } from "../shape.ts";
-import { allow, ask, deny, except } from "./coding-shell.ts";
+import { allow, ask, deny, except, spare } from "./coding-shell.ts";
 import type { Preset } from "./preset.ts";
 
 const texts = { type: "array", items: { type: "string" } };
@@ -7,7 +7,7 @@ const schemaWith = (more = {}) => ({
   type: "object",
   properties: { tool: { type: "string" }, input: { type: "object" }, ...more },
 });
-const project = { under: ["."], except: [...except] };
+const project = { under: ["."], except: [...except], spare: [...spare] };
 
 const tools: PolicyDocument["tools"] = {
   "coding.read": {

@@ -1,5 +1,5 @@
 import { domainEntryProblem } from "../../core/scopes/email.ts";
-import { globProblem, rootProblem } from "../../core/scopes/path.ts";
+import { globProblem, rootProblem, spareProblem } from "../../core/scopes/path.ts";
 import { shellEntryProblem } from "../../core/scopes/shell.ts";
 import { hostEntryProblem, schemeProblem } from "../../core/scopes/url.ts";
 import type { Place } from "../problem.ts";
@@ -36,4 +36,5 @@ export function checkScope(validation: Validation, place: Place, tool: string, s
 function checkPath(validation: Validation, place: Place, spec: PathSpec | undefined): void {
   checkEntries(validation, [...place, "under"], spec?.under, rootProblem);
   checkEntries(validation, [...place, "except"], spec?.except, globProblem);
+  checkEntries(validation, [...place, "spare"], spec?.spare, spareProblem);
 }

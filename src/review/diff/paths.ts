@@ -14,10 +14,12 @@ const ONE_NAME = /^(?!\.\.?(?:\/|$))[^/]+(?:\/|\/\*\*)?$/;
 
 /** What `after` admits that `before` does not, if anything. */
 export function pathGain(before: PathSpec, after: PathSpec, folders: Folders): string | undefined {
-  const { under, except = [], resolve = true, own, ...rest } = before;
+  const { under, except = [], spare = [], resolve = true, own, ...rest } = before;
   rest satisfies Record<string, never>;
   if (resolve && after.resolve === false) return "links that lead out of its roots";
   if (own !== undefined && after.own !== own) return "Remit's own files, with approval";
+  const spared = beyond(after.spare ?? [], spare);
+  if (spared.length > 0 && except.length > 0) return `files named ${listed(spared, "or")}`;
   const oldRoots = under.map((root) => tidy(fullPath(root, folders[0])));
   const roots = after.under.map((root) => tidy(fullPath(root, folders[1])));
   const moved = beyond(roots, oldRoots);

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { fullPath } from "../../core/scopes/path-text.ts";
 import { contentsOf } from "../../core/shell/files/sweep.ts";
+import { Steps } from "../../core/shell/limits.ts";
 import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
 import { quote } from "../../core/text.ts";
@@ -43,12 +44,12 @@ function matchedOnDisk(glob: string): string[] {
   if (BY_EXTENSION.test(last)) return [];
   const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
   const matches = matcher(last);
-  const found = filesUnder(top).filter((path) => matches(basename(path)));
-  return [...new Map(found.map((path) => [basename(path), path])).values()];
+  const byName = new Map(filesUnder(top).map((path) => [basename(path), path]));
+  return [...byName].flatMap(([name, path]) => (matches(name) ? path : []));
 }
 
 export function filesUnder(folder: string): string[] {
-  const found = contentsOf(folder, {}, realDisk);
+  const found = contentsOf(folder, {}, realDisk, new Steps());
   if (found === undefined) throw new UserError(`Not all of ${quote(folder)} can be read. Give a narrower, full path.`);
   return found.map(({ path }) => path);
 }

@@ -28,12 +28,14 @@ export function judgeByLists(call: Call, world: World, line: Line, lent: readonl
   else if (line.rules.allowsFolderOf(path)) {
     line.report(line.files.program(path, world.cwd));
     entries.push(...line.rules.allowing(new Call([{ text: call.name }, ...call.words.slice(1)])));
-  } else if (entries.length === 0) line.refuse(WHY.notAllowed);
+  } else if (entries.length === 0) line.refuse(wraps(call) ? WHY.wrapper : WHY.notAllowed);
   const unnamed = call.flags.some((flag) => flag.guarded && !entries.some((entry) => namesFlag(entry.call(), flag)));
   if (unnamed) line.refuse(WHY.guarded);
   if (call.program.opaque || call.hidesCommand() || mayBeAnother(call, world, line)) line.refuse(WHY.unknown);
   return entries;
 }
+
+const wraps = ({ uses }: Call) => uses.some(({ role }) => role === "command" || role === "line");
 
 /** Notes the `ask` and `deny` entries that a command matches, of those with at least so many words. */
 function restrict(call: Call, line: Line, fewestWords = 1): Entry[] {

@@ -2,8 +2,9 @@ import { below, fullPath, isAbsolute, tidy } from "../../scopes/path-text.ts";
 import { resolveLinks } from "../../scopes/resolve-links.ts";
 import type { Miss } from "../../scopes/scope.ts";
 import type { Field } from "../field.ts";
+import { LIMITS } from "../limits.ts";
 import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } from "./files.ts";
-import { contentsOf, type Found, type Sweep } from "./sweep.ts";
+import { contentsOf, type Found, filterOf, type Sweep } from "./sweep.ts";
 
 /** How a program puts its operands in their new place. */
 export interface Placing {
@@ -19,21 +20,25 @@ export function judgeTree(field: Field, cwd: Cwd, sweep: Sweep, files: Files): M
 }
 
 export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
-  const { place, disk } = files;
+  const { place, disk, steps } = files;
   if (!place) return NO_FILES;
   const own = sweep.destroys ? judgeOwnFiles(path, cwd, files) : undefined;
   if (own) return own;
   const folder = fullPath(path, cwd ?? "");
   // Remit's own files hold no secrets, so a search may pass over them.
   const context = { disk: files.context.disk, ownFiles: [] };
-  const contents = disk ? contentsOf(resolveLinks(disk, folder), sweep, disk) : namedUnder(folder, place.excepted());
-  if (!contents) return { why: "goes through a folder that cannot be read" };
-  const miss = strictestOf(contents, ({ path: inner, isLink }) => {
-    files.steps.spend(1);
-    if (isLink && !sweep.follows) return undefined;
-    // Only what fails the quick test by name needs its links resolved.
-    const suspect = isLink || place.byName().check(inner, cwd, context);
-    return suspect ? place.bounds.check(inner, cwd, context) : undefined;
+  const top = disk ? resolveLinks(disk, folder) : folder;
+  const contents = disk ? contentsOf(top, sweep, disk, steps) : namedUnder(top, place.excepted());
+  if (!contents) return { why: `goes through a folder that cannot be read, or more than ${LIMITS.entries} entries` };
+  // Nearly all of a large folder is cleared by name alone.
+  const isSuspect = place.bounds.suspectNames(context);
+  const suspects = contents.filter(({ path: inner, isLink }) =>
+    isLink ? sweep.follows : inner.slice(top.length).split("/").some(isSuspect),
+  );
+  const keeps = filterOf(disk ? sweep : {});
+  const miss = strictestOf(suspects, ({ path: inner }) => {
+    steps.spend(1);
+    return keeps(lastName(inner)) ? place.bounds.check(inner, cwd, context) : undefined;
   });
   return worded("goes through a folder that holds a file that", miss);
 }
@@ -106,8 +111,7 @@ function judgeOwnFiles(path: string, cwd: Cwd, { place, context }: Files): Miss 
 function holdsLink(path: string, cwd: Cwd, { disk, steps }: Files): boolean {
   if (!disk) return false;
   const full = tidy(fullPath(path, cwd ?? ""));
-  const contents = contentsOf(full, {}, disk);
-  steps.spend(contents?.length ?? 0);
+  const contents = contentsOf(full, {}, disk, steps);
   return disk.inspect(full)?.kind === "link" || !contents || contents.some(({ isLink }) => isLink);
 }
 

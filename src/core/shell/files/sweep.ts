@@ -1,6 +1,6 @@
 import type { Disk } from "../../disk.ts";
 import { exact, type Field } from "../field.ts";
-import { LIMITS } from "../limits.ts";
+import type { Steps } from "../limits.ts";
 import { matcher, trim } from "../patterns.ts";
 
 /** How a program goes through a folder. */
@@ -21,34 +21,35 @@ export interface Found {
 /** Installed packages are large, and their sample keys are no secrets. */
 const PACKAGES = /(^|\/)(node_modules|site-packages)(\/|$)/;
 
-/** What a sweep meets under a folder, nearest first, as far as the limit. Undefined if some cannot be read. */
-export function contentsOf(top: string, sweep: Sweep, disk: Disk): Found[] | undefined {
+/** All that a sweep meets under a folder, before its filter. Undefined if that is too much, or some cannot be read. */
+export function contentsOf(top: string, sweep: Sweep, disk: Disk, steps: Steps): Found[] | undefined {
   try {
-    return [...walk(top, sweep, disk)];
+    return walk(top, sweep, disk, steps);
   } catch {
     return undefined;
   }
 }
 
-function* walk(top: string, sweep: Sweep, disk: Disk): Generator<Found> {
-  const keeps = filterOf(sweep);
+function walk(top: string, sweep: Sweep, disk: Disk, steps: Steps): Found[] | undefined {
+  const found: Found[] = [];
   const folders = [top];
-  let looked = 0;
   for (const folder of folders) {
     if (PACKAGES.test(folder.slice(top.lastIndexOf("/")))) continue;
-    for (const name of disk.list(folder)) {
+    const names = disk.list(folder);
+    if (!steps.mayLookAt(names.length)) return undefined;
+    for (const name of names) {
       if ((sweep.skipsHidden && name.startsWith(".")) || (name === ".git" && !sweep.destroys)) continue;
-      if (++looked > LIMITS.tree) return;
       const path = `${folder}/${name}`;
       const kind = disk.inspect(path)?.kind;
       if (kind === "folder") folders.push(path);
-      if (kind === "folder" ? sweep.destroys : keeps(name)) yield { path, isLink: kind === "link" };
+      if (kind !== "folder" || sweep.destroys) found.push({ path, isLink: kind === "link" });
     }
   }
+  return found;
 }
 
 /** Programs weigh includes against excludes in their own ways, so only plain patterns of one kind narrow a sweep. */
-function filterOf({ includes = [], excludes = [] }: Sweep): (name: string) => boolean {
+export function filterOf({ includes = [], excludes = [] }: Sweep): (name: string) => boolean {
   const patterns = [...includes, ...excludes].map((field) => (field.many ? "" : (exact(field) ?? field.text)));
   if (patterns.length === 0 || !patterns.every((pattern) => /^[\w*?.-]+$/.test(pattern))) return () => true;
   if (includes.length === 0) return (name) => !patterns.some((pattern) => trim(name, pattern, "##") === "");

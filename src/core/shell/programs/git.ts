@@ -89,7 +89,7 @@ const COMMANDS: Table = {
     operands: ["maybe", "text"],
     values: { text: "-o|--push-option" },
     plain: "-u|--set-upstream -n|--dry-run",
-    implies: { "--force": /^\+/, "--delete": /^:./ },
+    implies: { "--force": /^\+/, "--delete": /^:./, "--exec": /^ext::/ },
     guarded: `-f|--force --force-with-lease -d|--delete --mirror --prune ${REMOTE}`,
   },
   "fetch pull ls-remote": { operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },

@@ -65,7 +65,7 @@ const GO: Program = {
 
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
 export const TOOLCHAINS: Table = {
-  "node nodejs tsx ts-node babel-node vite-node": NODE,
+  "node nodejs tsx ts-node ts-node-dev babel-node vite-node esno jiti": NODE,
   deno: { commands: { "eval repl": { opaque: true }, run: { launches: true } }, plain: "--version" },
   "npx bunx pnpx": PACKAGE_RUNNER,
   npm: {

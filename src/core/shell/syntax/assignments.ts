@@ -30,7 +30,8 @@ export function assign(name: string, value: Field, world: World, line: Line): Wo
 
 /** Judges a variable that programs will get. `program` is the one that gets it, if there is just one. */
 export function judgeExport(name: string, value: Field, world: World, line: Line, program?: readonly Field[]): void {
-  const harmless = !value.text.includes(UNKNOWN) && isHarmless(name, value.text);
+  const isProgram = (word: string) => word !== "" && line.rules.knows(word.toLowerCase());
+  const harmless = !value.text.includes(UNKNOWN) && isHarmless(name, value.text, isProgram);
   const splitsInput = name === "IFS" && program?.[0]?.text === "read";
   if (splitsInput) return;
   if (harmless || line.rules.namesVariable(name, value.text, program)) line.report(line.files.maybe(value, world.cwd));

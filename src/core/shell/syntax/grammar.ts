@@ -20,6 +20,7 @@ import { judgeCondition } from "./conditions.ts";
 import { unbash } from "./parser.ts";
 import { judgeRedirects } from "./redirects.ts";
 import { judgeSimpleCommand } from "./simple-command.ts";
+import { isSlip } from "./slips.ts";
 import { expandValue, expandWord, searchInside } from "./words.ts";
 
 type Node = CommandNode | Pipeline | AndOr | CompoundList;
@@ -83,6 +84,7 @@ function walkList(statements: readonly Statement[], start: Worlds, line: Line): 
 }
 
 function walkOne(node: Exclude<Node, CompoundList>, world: World, line: Line): Outcome {
+  if (isSlip(node, line.source)) line.refuse(WHY.syntax);
   switch (node.type) {
     case "Command":
       return judgeSimpleCommand(node, world, line);
