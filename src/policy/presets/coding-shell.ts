@@ -3,8 +3,9 @@
 const words = (text: string) => text.trim().split(/\s+/);
 const under = (program: string, commands: string) => commands.split(/,\s*/).map((command) => `${program} ${command}`);
 
+/** A bare colon would look like the end of a key, and keep the policy from its quickest reading. */
 const SHELL = words(`
-  cd pushd popd pwd echo printf true false : test [ exit return break continue shift set export unset local declare
+  cd pushd popd pwd echo printf true false ':' test [ exit return break continue shift set export unset local declare
   read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr
   whereis yes arch getconf tty tput clear`);
 

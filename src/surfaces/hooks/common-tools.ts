@@ -55,7 +55,7 @@ function searchedPaths(use: ToolUse): Json[] {
   const reached = valuesOf(use.input, patternArguments(use)).flatMap((pattern) =>
     // What is not text is passed on, for the schema or the scope to refuse.
     folders.flatMap((folder) =>
-      typeof pattern === "string" && typeof folder === "string" ? pathsReached(pattern, folder, use) : pattern,
+      typeof pattern === "string" && typeof folder === "string" ? pathsReached(pattern, folder) : pattern,
     ),
   );
   return [...new Set([...folders, ...reached])];
@@ -68,6 +68,6 @@ function urlsIn(input: JsonObject): Json[] {
   return [...urls, ...words.filter((word) => word.includes("://"))];
 }
 
-function valuesOf(input: JsonObject, keys: readonly string[]): Json[] {
+export function valuesOf(input: JsonObject, keys: readonly string[]): Json[] {
   return keys.flatMap((key) => input[key] ?? []);
 }

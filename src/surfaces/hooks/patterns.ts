@@ -18,16 +18,29 @@ export function patternArguments({ kind }: ToolUse): string[] {
   return kind === "search" ? ["glob", "include", "include_pattern"] : [];
 }
 
-/** Paths that stand for all that a pattern reaches from a folder. */
-export function pathsReached(pattern: string, folder: string, { kind, cwd }: ToolUse): string[] {
+/** Paths that stand for the folders and the names that a pattern spells. */
+export function pathsReached(pattern: string, folder: string): string[] {
+  return globsIn(pattern, folder).flatMap(spelledBy);
+}
+
+/** A filter makes a search read even the files that Git ignores. Gives those of them that have a suspect name. */
+export function suspectsMatched(pattern: string, folder: string, isSuspect: (name: string) => boolean): string[] {
+  return globsIn(pattern, folder).flatMap((glob) => {
+    if (BY_EXTENSION.test(basename(glob))) return [];
+    const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
+    const matches = matcher(basename(glob));
+    return filesUnder(top).filter(
+      (path) => path.slice(top.length).split("/").some(isSuspect) && matches(basename(path)),
+    );
+  });
+}
+
+function globsIn(pattern: string, folder: string): string[] {
   // Claude Code splits a filter at spaces and commas. A leading `!` only leaves files out.
   const globs = expandBraces(pattern).flatMap((glob) => [glob, ...glob.split(/[\s,]+/)]);
   return [...new Set(globs)]
     .filter((glob) => glob !== "" && !glob.startsWith("!"))
-    .flatMap((glob) => {
-      const full = glob.startsWith("~") ? glob : fullPath(glob, folder);
-      return [...spelledBy(full), ...(kind === "search" ? matchedOnDisk(fullPath(full, cwd ?? "")) : [])];
-    });
+    .map((glob) => (glob.startsWith("~") ? glob : fullPath(glob, folder)));
 }
 
 /** `.env*` spells `.env`, and `*.pem` spells `x.pem`. `**` may stand for no folder, so a `..` after it climbs. */
@@ -36,16 +49,6 @@ function spelledBy(glob: string): string[] {
   const spell = (star: string) =>
     names.map((name) => name.replace(/\\(.)|\[(.)\]/g, "$1$2").replaceAll("*", star) || name).join("/") || ".";
   return [spell(""), spell("x")];
-}
-
-/** A filter makes a search read even the files that Git ignores. One file stands for all of its name. */
-function matchedOnDisk(glob: string): string[] {
-  const last = basename(glob);
-  if (BY_EXTENSION.test(last)) return [];
-  const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
-  const matches = matcher(last);
-  const byName = new Map(filesUnder(top).map((path) => [basename(path), path]));
-  return [...byName].flatMap(([name, path]) => (matches(name) ? path : []));
 }
 
 export function filesUnder(folder: string): string[] {

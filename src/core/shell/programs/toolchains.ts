@@ -25,6 +25,14 @@ const NODE: Program = {
   launches: true,
 };
 
+const DENO_RUN: Program = {
+  ...SCRIPT,
+  plain: "-A|--allow-all",
+  implies: { "--remote": /^(npm|jsr|https?):/ },
+  guarded: "--remote",
+  launches: true,
+};
+
 const PACKAGE_MANAGER: Program = {
   values: { folder: "--prefix -C|--dir --cwd", maybe: "--workspace --filter --loglevel" },
   plain: "-s|--silent -q|--quiet -r|--recursive --workspaces --if-present -v|--version",
@@ -66,7 +74,7 @@ const GO: Program = {
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
 export const TOOLCHAINS: Table = {
   "node nodejs tsx ts-node ts-node-dev babel-node vite-node esno jiti": NODE,
-  deno: { commands: { "eval repl": { opaque: true }, run: { launches: true } }, plain: "--version" },
+  deno: { commands: { "eval repl": { opaque: true }, run: DENO_RUN }, plain: "--version" },
   "npx bunx pnpx": PACKAGE_RUNNER,
   npm: {
     ...PACKAGE_MANAGER,
