@@ -8,13 +8,13 @@ import { quote, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import type { Gate } from "../gate/gate.ts";
 import { readPrivateKeyFile } from "../gate/key-file.ts";
-import { statementLines } from "../review/pending-text.ts";
 import { readJson } from "../wire/json.ts";
 import { Unreadable } from "../wire/limits.ts";
 import { statementIn } from "../wire/statement.ts";
 import { openGate, policyFile, type SharedOptions } from "./options.ts";
 import { colours, isTerminal, print, printJson, warn } from "./output.ts";
 import { ask, canAsk } from "./prompt.ts";
+import { statementLines } from "./statement-lines.ts";
 
 const CHOICES = ["approve", "reject", "skip", "quit"] as const;
 

@@ -7,11 +7,10 @@ import type { LogSource } from "../audit/source.ts";
 import { verifyLog } from "../audit/verify.ts";
 import { DURATION, parseDuration } from "../core/duration.ts";
 import type { Caller } from "../core/request.ts";
-import { messageOf, visible } from "../core/text.ts";
+import { counted, messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
-import { defaultStatePath } from "../store/open.ts";
 import { openLog } from "../store/open-log.ts";
-import { examples, namedState, parseCaller, parseCount, type SharedOptions } from "./options.ts";
+import { examples, parseCaller, parseCount, type SharedOptions, sharedState } from "./options.ts";
 import { ClosedPipe, colours, isTerminal, print, printJson, warn } from "./output.ts";
 
 interface Options extends SharedOptions, Omit<AuditFilter, "caller"> {
@@ -54,7 +53,11 @@ export function define(command: Command): void {
     )
     .action(onLog(show));
   const subcommand = (name: string, description: string) =>
-    command.command(name).description(description).argument("[file]", FILE);
+    command
+      .command(name)
+      .description(description)
+      .argument("[file]", FILE)
+      .addHelpText("after", "\nIt also takes --state, --audit and --json, as `remit audit` does.");
   subcommand("verify", "check every record's hash and place in its chain")
     .option("--head <head>", "also check that a head noted earlier is still in the log")
     .action(onLog(verify));
@@ -73,7 +76,7 @@ function onLog(work: (source: LogSource, options: Options) => Promise<void>) {
     if (stray && command.name() !== "audit")
       throw new UserError(`\`audit ${command.name()}\` does not take --${stray}.`);
     const file = given ?? options.audit;
-    const source = await openLog(file === undefined ? { state: namedState(options) ?? defaultStatePath() } : { file });
+    const source = await openLog(file === undefined ? { state: sharedState(options) } : { file });
     try {
       await work(source, options);
     } catch (error) {
@@ -115,7 +118,7 @@ async function verify(source: LogSource, { head, json }: Options): Promise<void>
   if (fault) return print(`FAIL: ${visible(formatFault(fault))}.`);
   if (torn) print("The last line is part of a record whose writer was stopped. It does not count.");
   print(
-    `OK: ${counted(records)}${heads.length > 1 ? ` in ${heads.length} chains` : ""}${pruned ? `, after ${pruned} pruned` : ""}.`,
+    `OK: ${counted(records, "record")}${heads.length > 1 ? ` in ${heads.length} chains` : ""}${pruned ? `, after ${pruned} pruned` : ""}.`,
   );
   if (heads.length > 0) print(`head=${formatHeads(heads)}`);
 }
@@ -138,16 +141,12 @@ async function prune(source: LogSource, { before, keep, force, json }: Options):
   }
   const pruned = await pruneLog(source, { before: before ?? Infinity, most: records - (keep ?? 0) });
   if (json) printJson({ pruned });
-  else print(`Pruned ${counted(pruned)}.`);
+  else print(`Pruned ${counted(pruned, "record")}.`);
 }
 
 function fail(message: string): void {
   warn(visible(message));
   process.exitCode = 1;
-}
-
-function counted(records: number): string {
-  return `${records} ${records === 1 ? "record" : "records"}`;
 }
 
 /** Other commands take `--caller` as JSON, so this one does too. A caller is known by tenant and id. */

@@ -4,6 +4,7 @@ import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
 import { permitSigner } from "../gate/permit.ts";
+import { unnamedState } from "../gate/unnamed-state.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import { type Pipe, servePipe } from "../surfaces/pipe.ts";
@@ -20,10 +21,6 @@ interface Options extends SharedOptions {
   readonly record?: string;
   readonly signKey?: string;
 }
-
-const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Say where to keep that:
-  --state remit.db   in a SQLite file, which outlives this process and can be shared
-  --state memory     in this process only, if it serves the whole of each run`;
 
 export function define(command: Command): void {
   command
@@ -46,8 +43,7 @@ export function define(command: Command): void {
 async function run(options: Options): Promise<void> {
   const loaded = loadPolicy(policyFile(options));
   const { policy } = loaded;
-  const state = namedState(options) ?? (policy.needsState ? undefined : "memory");
-  if (state === undefined) throw new UserError(NEEDS_STATE);
+  const state = namedState(options) ?? unnamedState(policy, (choice) => `--state ${choice}`);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
   const gate = new Gate(policy, store, { permits, onStoreError: storeErrorReporter() });

@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
+import { counted } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { type Status, worstOf } from "../review/eval/checks.ts";
 import { compareRuns } from "../review/eval/compare.ts";
 import { type EvalOptions, Evaluator, type TaskResult } from "../review/eval/evaluate.ts";
-import { comparisonLines, count, junitSuites, taskLines } from "../review/eval/report.ts";
+import { comparisonLines, junitSuites, taskLines } from "../review/eval/report.ts";
 import { junitXml } from "../review/junit.ts";
 import { callerOption, examples, namedState, policyFile, type SharedOptions } from "./options.ts";
 import { colours, print, printJson } from "./output.ts";
@@ -53,7 +54,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   const colour = await colours();
   for (const task of tasks) print(taskLines(task, colour).join("\n"));
   print(
-    `${count(tasks.length, "task")}. Checks: ${summary.pass} passed, ${summary.fail} failed, ${summary.unknown} unknown.`,
+    `${counted(tasks.length, "task")}. Checks: ${summary.pass} passed, ${summary.fail} failed, ${summary.unknown} unknown.`,
   );
   if (comparison) print(comparisonLines(comparison, colour).join("\n"));
   print(`eval=${result}`);

@@ -9,14 +9,14 @@ import { loadPolicy } from "../policy/load.ts";
 import { type Explanation, explainer } from "../review/explain/explain.ts";
 import { explainRecord, findDecision } from "../review/explain/logged.ts";
 import { formatExplanation } from "../review/explain/report.ts";
-import { defaultStatePath, isPostgres, openStore } from "../store/open.ts";
+import { isPostgres, openStore } from "../store/open.ts";
 import { openLog } from "../store/open-log.ts";
 import { readJson } from "../wire/json.ts";
 import { MAX_LINE_BYTES, Unreadable } from "../wire/limits.ts";
 import { type Line, LineSplitter, textOf } from "../wire/lines.ts";
 import { requestFromLine } from "../wire/request.ts";
 import { blockingInput } from "./input.ts";
-import { callerOption, examples, namedState, policyFile, type SharedOptions } from "./options.ts";
+import { callerOption, examples, policyFile, type SharedOptions, sharedState } from "./options.ts";
 import { colours, isTerminal, print, printJson, warn } from "./output.ts";
 
 interface Options extends SharedOptions {
@@ -47,7 +47,7 @@ export function define(command: Command): void {
 
 async function run(given: string, options: Options): Promise<void> {
   const loaded = loadPolicy(policyFile(options));
-  const state = namedState(options) ?? defaultStatePath();
+  const state = sharedState(options);
   const colour = await colours();
   let shown = 0;
   const show = (explanation: Explanation) =>

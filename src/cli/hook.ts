@@ -7,12 +7,12 @@ import type { Caller } from "../core/request.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { defaultStatePath, openStore } from "../store/open.ts";
+import { openStore } from "../store/open.ts";
 import { answerHook } from "../surfaces/hooks/answer.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOSTS, type HostName } from "../surfaces/hooks/hosts/all.ts";
 import { hookFiles } from "../surfaces/hooks/places.ts";
-import { callerOption, examples, namedState, parseCount, type SharedOptions } from "./options.ts";
+import { callerOption, examples, parseCount, type SharedOptions, sharedState } from "./options.ts";
 import { print, warn } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
 
@@ -104,7 +104,7 @@ function hookPolicy({ policy }: SharedOptions, project: string): string {
 }
 
 export function hookState(options: SharedOptions, needsState: boolean, project: string): string {
-  const state = namedState(options) ?? defaultStatePath();
+  const state = sharedState(options);
   if (state === "memory" && needsState) {
     throw new UserError("This policy has budgets or flow, and each hook is a new process: --state cannot be memory.");
   }

@@ -2,12 +2,12 @@ import type { Command } from "commander";
 import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
-import { defaultStatePath, openStore } from "../store/open.ts";
+import { openStore } from "../store/open.ts";
 import { openLog } from "../store/open-log.ts";
 import type { Address } from "../surfaces/http/listen.ts";
 import { LivePolicy } from "../surfaces/http/reload.ts";
 import { addListenOptions, stopSignal } from "./listening.ts";
-import { examples, namedState, policyFile, type SharedOptions } from "./options.ts";
+import { examples, policyFile, type SharedOptions, sharedState } from "./options.ts";
 import { print, warn } from "./output.ts";
 
 export function define(command: Command): void {
@@ -21,7 +21,7 @@ export function define(command: Command): void {
 }
 
 async function run(options: SharedOptions & Address): Promise<void> {
-  const state = namedState(options) ?? defaultStatePath();
+  const state = sharedState(options);
   if (state === "memory") {
     throw new UserError(
       "The inbox cannot see another process's memory. Give it the gates' SQLite or PostgreSQL --state.",

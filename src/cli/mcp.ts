@@ -6,7 +6,7 @@ import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { defaultStatePath, openStore } from "../store/open.ts";
+import { openStore } from "../store/open.ts";
 import { Gateway } from "../surfaces/mcp/gateway.ts";
 import { StrictStdio } from "../surfaces/mcp/stdio.ts";
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
@@ -15,11 +15,11 @@ import { addWebhookOptions, openWebhook, type WebhookFlags } from "./announcing.
 import {
   callerOption,
   examples,
-  namedState,
   parseCount,
   parseWait,
   policyFile,
   type SharedOptions,
+  sharedState,
 } from "./options.ts";
 import { logLine } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
@@ -54,7 +54,7 @@ async function serve(options: Options): Promise<void> {
   }
   const { caller = {}, run = `mcp-${randomHex(8)}`, wait, maxLine } = options;
   const { webhook, files: ownFiles } = await openWebhook(options, logLine);
-  const store = await openStore(namedState(options) ?? defaultStatePath(), { auditFile: options.audit });
+  const store = await openStore(sharedState(options), { auditFile: options.audit });
   const gate = new Gate(loaded.policy, store, {
     ownFiles,
     onStoreError: storeErrorReporter(),

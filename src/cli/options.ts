@@ -4,7 +4,8 @@ import { deepFreeze } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
 import { Gate, type GateOptions } from "../gate/gate.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { defaultStatePath, openStore } from "../store/open.ts";
+import { defaultStatePath } from "../store/default-path.ts";
+import { openStore } from "../store/open.ts";
 import type { StoreOptions } from "../store/store.ts";
 import { readCaller } from "../wire/caller.ts";
 import { copyJson } from "../wire/copy.ts";
@@ -32,10 +33,14 @@ export function namedState({ state }: SharedOptions): string | undefined {
   return state ?? (process.env.REMIT_STATE || undefined);
 }
 
-/** Opens a gate on the named state, or else on the SQLite file that commands share. */
+/** The named state, or else the SQLite file that commands share. */
+export function sharedState(options: SharedOptions): string {
+  return namedState(options) ?? defaultStatePath();
+}
+
 export async function openGate(options: SharedOptions, more: StoreOptions & GateOptions = {}): Promise<Gate> {
   const { policy } = loadPolicy(policyFile(options));
-  return new Gate(policy, await openStore(namedState(options) ?? defaultStatePath(), more), more);
+  return new Gate(policy, await openStore(sharedState(options), more), more);
 }
 
 export function callerOption(description: string): Option {

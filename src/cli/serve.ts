@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError } from "commander";
 import { UserError } from "../core/user-error.ts";
 import { permitSigner } from "../gate/permit.ts";
 import { openGroupedStore } from "../store/grouped.ts";
-import { defaultStatePath } from "../store/open.ts";
 import { type Address, listen } from "../surfaces/http/listen.ts";
 import { LivePolicy } from "../surfaces/http/reload.ts";
 import { loadSecret } from "../surfaces/http/secret.ts";
@@ -12,7 +11,7 @@ import { END_USER_RATE, HOST_RATE, Service } from "../surfaces/service/service.t
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
 import { addWebhookOptions, openWebhook, parseHttpUrl, type WebhookFlags } from "./announcing.ts";
 import { addListenOptions, repeated, stopSignal } from "./listening.ts";
-import { examples, namedState, parseCount, parseWait, policyFile, type SharedOptions } from "./options.ts";
+import { examples, parseCount, parseWait, policyFile, type SharedOptions, sharedState } from "./options.ts";
 import { logLine, print } from "./output.ts";
 import { nowAndThen, storeErrorReporter } from "./store-errors.ts";
 
@@ -83,7 +82,7 @@ async function serve(options: Options): Promise<void> {
     otel === undefined
       ? undefined
       : new (await import("../surfaces/service/spans.ts")).Spans(otel, nowAndThen(logLine));
-  const store = await openGroupedStore(namedState(options) ?? defaultStatePath(), { auditFile: options.audit });
+  const store = await openGroupedStore(sharedState(options), { auditFile: options.audit });
   const ownFiles = [...token.files, ...files, ...(jwt?.files ?? [])];
   const gateOptions = { permits, ownFiles, onStoreError: storeErrorReporter(logLine) };
   const service = new Service({ live, store, gateOptions, rate, wait, webhook, spans, warn: logLine });

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
-import { defaultStatePath, isPostgres } from "../store/open.ts";
-import { examples, namedState, type SharedOptions } from "./options.ts";
+import { isPostgres } from "../store/open.ts";
+import { examples, type SharedOptions, sharedState } from "./options.ts";
 import { print, printJson } from "./output.ts";
 
 interface Options extends SharedOptions {
@@ -18,11 +18,12 @@ export function define(command: Command): void {
     .description("move approvals, budgets, runs and the log; the file takes no decisions afterwards")
     .requiredOption("--to <url>", "an unused postgres:// database")
     .option("--json", "print the counts as JSON")
+    .configureHelp({ showGlobalOptions: true })
     .action((_, move: Command) => run(move.optsWithGlobals()));
 }
 
 async function run(options: Options): Promise<void> {
-  const from = namedState(options) ?? defaultStatePath();
+  const from = sharedState(options);
   if (from === "memory" || isPostgres(from)) throw new UserError("--state must name the SQLite file to move.");
   if (!isPostgres(options.to)) throw new UserError("--to must be a postgres:// URL.");
   const moved = await (await import("../store/move.ts")).moveState(from, options.to);

@@ -1,5 +1,5 @@
 import type { Json } from "../core/json.ts";
-import { shorten, visible } from "../core/text.ts";
+import { counted, shorten, visible } from "../core/text.ts";
 import type { Offer } from "../sources/offers.ts";
 import type { Changes } from "../sources/sync.ts";
 import { colours, print, warn } from "./output.ts";
@@ -22,7 +22,7 @@ export async function printSyncReport(sources: readonly SourceReport[], offers: 
       continue;
     }
     const counts = `${added.length} new, ${changed.length} changed, ${gone.length} gone`;
-    print(`${colour.bold(visible(name))}: ${tools} ${tools === 1 ? "tool" : "tools"} (${counts})`);
+    print(`${colour.bold(visible(name))}: ${counted(tools, "tool")} (${counts})`);
     printSome(added.map((tool) => `  ${colour.green("new")}      ${visible(tool)}`));
     for (const { tool, differences } of changed) {
       print(`  ${colour.yellow("changed")}  ${visible(tool)}`);

@@ -25,6 +25,11 @@ export function quote(value: Json): string {
   return visible(shorten(JSON.stringify(typeof value === "string" ? shorten(value, 200) : value), 210));
 }
 
+/** `1 call`, `2 calls`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

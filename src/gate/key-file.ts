@@ -5,16 +5,19 @@ import { nodeCrypto } from "../core/crypto.ts";
 import { UserError } from "../core/user-error.ts";
 import { causeOf, readTextFile } from "../policy/text-file.ts";
 
-/** A key file is an Ed25519 private key as PKCS #8 in PEM, which `openssl` and every JOSE library read too. */
-export function readKeyFile(path: string): KeyObject {
-  const text = readTextFile(path, "key file");
+/** A key is an Ed25519 private key as PKCS #8 in PEM, which `openssl` and every JOSE library read too. */
+export function keyFromPem(pem: string, subject: string): KeyObject {
   try {
-    const key = nodeCrypto().createPrivateKey(text);
+    const key = nodeCrypto().createPrivateKey(pem);
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch {
     // Reported below, in the user's words.
   }
-  throw new UserError(`${path} is not an unencrypted Ed25519 private key in PEM. \`remit keygen\` makes one.`);
+  throw new UserError(`${subject} is not an unencrypted Ed25519 private key in PEM. \`remit keygen\` makes one.`);
+}
+
+export function readKeyFile(path: string): KeyObject {
+  return keyFromPem(readTextFile(path, "key file"), path);
 }
 
 /** An approver's key proves who signed only while nobody else can read it. */

@@ -9,7 +9,7 @@ import { byKey, compileApproval, compileTool } from "./compile-tool.ts";
 import type { Links } from "./link.ts";
 import type { BudgetDocument, GrantDocument, PolicyDocument, RuleDocument, SelectorDocument } from "./shape.ts";
 
-export const SELECTOR_FIELDS = {
+const SELECTOR_FIELDS = {
   ids: "id",
   roles: "roles",
   tenants: "tenant",

@@ -1,4 +1,4 @@
-import { visible } from "../core/text.ts";
+import { counted, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import type { PlacedProblem } from "./jsonc.ts";
 
@@ -62,7 +62,7 @@ export class PolicyError extends UserError {
   readonly diagnostics: readonly Diagnostic[];
 
   constructor(diagnostics: readonly Diagnostic[]) {
-    const count = `${diagnostics.length} ${diagnostics.length === 1 ? "error" : "errors"}`;
+    const count = counted(diagnostics.length, "error");
     super(
       `${diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join("\n\n")}\n\n${count}. Nothing was decided.`,
     );

@@ -1,5 +1,3 @@
-export { suggest } from "../core/suggest.ts";
-
 /** The keys and indexes that lead to a value in a JSON document. */
 export type Place = readonly (string | number)[];
 

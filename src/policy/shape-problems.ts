@@ -1,7 +1,8 @@
 import type * as z from "zod/mini";
 import { isList, type Json, member } from "../core/json.ts";
+import { suggest } from "../core/suggest.ts";
 import { quote } from "../core/text.ts";
-import { type Place, type Problem, suggest } from "./problem.ts";
+import type { Place, Problem } from "./problem.ts";
 
 type Issue = z.core.$ZodIssue;
 

@@ -1,8 +1,9 @@
 import { parseDuration } from "../core/duration.ts";
 import type { JsonObject } from "../core/json.ts";
+import { suggest } from "../core/suggest.ts";
 import { messageOf, quote } from "../core/text.ts";
 import { CALLER_FIELDS } from "../wire/caller.ts";
-import { type Place, type Problem, suggest } from "./problem.ts";
+import type { Place, Problem } from "./problem.ts";
 import type { GraphqlSettings, McpSettings, OpenapiSettings, SourceDocument, SqlSettings } from "./source-shape.ts";
 import { parseTemplate, referencesOf, type Template } from "./template.ts";
 

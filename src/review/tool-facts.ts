@@ -1,5 +1,6 @@
 import type { Requirement, Tool } from "../core/policy.ts";
 import type { LoadedPolicy } from "../policy/load.ts";
+import { scopesIn } from "../policy/scope-kinds.ts";
 import type { ScopeKinds } from "../policy/scope-shape.ts";
 import type { RuleDocument, ToolDocument } from "../policy/shape.ts";
 
@@ -27,11 +28,6 @@ export function toolFacts(loaded: LoadedPolicy): Map<string, ToolFacts> {
       },
     ]),
   );
-}
-
-/** A scope and all those inside it. */
-export function scopesIn(scope: ScopeKinds): ScopeKinds[] {
-  return [scope, ...[...(scope.anyOf ?? []), ...(scope.links ? [scope.links] : [])].flatMap(scopesIn)];
 }
 
 export function allScopes({ written }: ToolFacts): ScopeKinds[] {

@@ -1,13 +1,11 @@
 // The parts of a policy in plain words. Names are left raw here: each output makes them inert in its own way.
+
 import { describeRequirement } from "../core/approval/approvers.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Budget, Grant, GrantCondition, Requirement } from "../core/policy.ts";
+import { counted } from "../core/text.ts";
 import { SCOPE_KINDS } from "../policy/scope-kinds.ts";
 import type { PathSpec, ScopeDocument, ScopeKinds } from "../policy/scope-shape.ts";
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /** `a, b or c`. Past `most` items it says how many more there are. */
 export function listed(items: readonly string[], joiner: "and" | "or" = "and", most = Infinity): string {

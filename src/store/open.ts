@@ -8,8 +8,6 @@ import type { Database } from "./sql/database.ts";
 import type { SqliteDatabase, SqliteOptions } from "./sqlite/database.ts";
 import type { Store, StoreOptions } from "./store.ts";
 
-export { defaultStatePath } from "./default-path.ts";
-
 /** Opens `memory`, a SQLite path or a PostgreSQL URL. A store that cannot be opened is a `UserError`. */
 export async function openStore(state: string, options: StoreOptions = {}): Promise<Store> {
   const { auditFile } = options;

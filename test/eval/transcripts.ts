@@ -10,7 +10,7 @@ export const OPERATOR = { roles: ["operator"] };
 export const API = { service: "api" };
 export const APPROVED = [{ tool: "restart_service", arguments: API }];
 
-export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 export const lines = (items) => items.map((item) => `${asText(item)}\n`).join("");
 
 /** OpenAI Chat messages for calls that are given as `[tool, arguments, result]`. */

@@ -56,7 +56,7 @@ export function gatesOn(state, { budget = 20 } = {}) {
 }
 
 export const allowed = (replies) => replies.filter(({ decision }) => decision === "allow");
-export const executions = (replies) => allowed(replies).map(({ execution }) => execution);
+const executions = (replies) => allowed(replies).map(({ execution }) => execution);
 
 export function expectLogged(replies, records) {
   const logged = new Map(allowed(records).map(({ execution, id }) => [execution, id]));

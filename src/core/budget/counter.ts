@@ -20,7 +20,7 @@ export const UNUSED: Counter = { used: NOTHING, slots: [] };
 const EXACT_SLOTS = 128;
 const PARTS_PER_WINDOW = 256;
 
-export function plus(a: Usage, b: Usage): Usage {
+function plus(a: Usage, b: Usage): Usage {
   return {
     calls: a.calls + b.calls,
     turns: a.turns + b.turns,

@@ -15,7 +15,7 @@ const LONGEST_ADDRESS = 254;
 const PLAIN_ADDRESS = /^(?!-)[\w#&'+=~-]+(?:\.[\w#&'+=~-]+)*@([^@[\]]+)$/;
 
 /** The domain, in ASCII, if `text` is one plain address. */
-export function domainOfAddress(text: string): string | undefined {
+function domainOfAddress(text: string): string | undefined {
   const written = text.length > LONGEST_ADDRESS ? undefined : PLAIN_ADDRESS.exec(text)?.[1];
   return written === undefined ? undefined : plainHost(written);
 }

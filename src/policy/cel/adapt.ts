@@ -1,7 +1,7 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { once } from "../../core/once.ts";
+import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { suggest } from "../problem.ts";
 import { celMatcher } from "../regex/matcher.ts";
 import { environment, type Helper, helperCall, literalPatterns, type ROOTS } from "./environment.ts";
 import { Mistake, summaryOf } from "./mistake.ts";

@@ -1,7 +1,8 @@
 import { PUBLIC_KEY } from "../../core/approval/token.ts";
 import { parseDuration } from "../../core/duration.ts";
+import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { type Place, suggest } from "../problem.ts";
+import type { Place } from "../problem.ts";
 import type { ApprovalDocument } from "../shape.ts";
 import type { Validation } from "./context.ts";
 

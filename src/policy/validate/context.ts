@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
+import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { type Place, type Problem, suggest } from "../problem.ts";
+import type { Place, Problem } from "../problem.ts";
 import { argumentsAt, namedArguments } from "../schema/arguments.ts";
 import type { PolicyDocument } from "../shape.ts";
 

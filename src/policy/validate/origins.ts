@@ -1,7 +1,8 @@
 import { BUILT_IN_KINDS } from "../../core/flow/origins.ts";
 import { parseSelector } from "../../core/flow/voucher.ts";
+import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { type Place, suggest } from "../problem.ts";
+import type { Place } from "../problem.ts";
 import type { PolicyDocument, ToolDocument } from "../shape.ts";
 import { checkEntries, type Validation } from "./context.ts";
 

@@ -33,7 +33,7 @@ const STEP_SHAPES = {
 export type CaseStep = z.infer<(typeof STEP_SHAPES)[keyof typeof STEP_SHAPES]>;
 
 /** Stands for the policy's folder, so that cases about relative roots pass wherever the project is checked out. */
-export const POLICY_FOLDER = "$POLICY_FOLDER";
+const POLICY_FOLDER = "$POLICY_FOLDER";
 
 /** One line of a cases file, or what is wrong with it. */
 export function readStep(line: string, policyFolder: string): CaseStep | { readonly problem: string } {

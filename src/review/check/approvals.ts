@@ -1,8 +1,8 @@
+import { counted } from "../../core/text.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { Place } from "../../policy/problem.ts";
 import type { ApprovalDocument } from "../../policy/shape.ts";
 import { signersOf } from "../tool-facts.ts";
-import { counted } from "../words.ts";
 import type { Warning } from "./warning.ts";
 
 type Settings = { readonly at: string; readonly place: Place; readonly approval: ApprovalDocument | undefined };

@@ -1,9 +1,8 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { version } from "../../../package.json";
-import { visible } from "../../core/text.ts";
+import { counted, visible } from "../../core/text.ts";
 import { formatDiagnostic } from "../../policy/diagnostics.ts";
-import { counted } from "../words.ts";
 import type { CheckReport, PlacedWarning } from "./check.ts";
 import { WARNINGS } from "./warning.ts";
 

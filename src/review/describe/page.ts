@@ -1,5 +1,5 @@
-import { shorten } from "../../core/text.ts";
-import { counted, listed } from "../words.ts";
+import { counted, shorten } from "../../core/text.ts";
+import { listed } from "../words.ts";
 import type { Description, ToolDescription } from "./describe.ts";
 
 /** Whether a caller has a tool, and on what terms. Outputs that have colour give each its own. */

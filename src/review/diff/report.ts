@@ -1,6 +1,6 @@
 import type { ChalkInstance } from "chalk";
-import { visible } from "../../core/text.ts";
-import { counted, listed } from "../words.ts";
+import { counted, visible } from "../../core/text.ts";
+import { listed } from "../words.ts";
 import type { Change, Difference } from "./diff.ts";
 
 const SHOWN_TOOLS = 8;

@@ -1,12 +1,14 @@
 // Guesses at calls that tell two versions of a tool apart. Nothing here has to be right: both policies judge each one.
+
 import { dirname, resolve } from "node:path";
 import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
 import { parse } from "../../policy/cel/compile.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
 import { withApplied } from "../../policy/schema/references.ts";
+import { scopesIn } from "../../policy/scope-kinds.ts";
 import type { PathSpec, ScopeKinds } from "../../policy/scope-shape.ts";
 import { literalOf, nodesIn } from "../conditions.ts";
-import { expressionsOf, scopesIn, type ToolFacts } from "../tool-facts.ts";
+import { expressionsOf, type ToolFacts } from "../tool-facts.ts";
 
 const WORD = "example";
 const MOST_DEPTH = 4;

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { canonicalJson, type Json, member } from "../../core/json.ts";
-import { SCOPE_KINDS } from "../../policy/scope-kinds.ts";
+import { SCOPE_KINDS, scopesIn } from "../../policy/scope-kinds.ts";
 import type { ScopeDocument, ScopeKinds } from "../../policy/scope-shape.ts";
 import { sameExpression } from "../conditions.ts";
-import { scopesIn, type ToolFacts } from "../tool-facts.ts";
+import type { ToolFacts } from "../tool-facts.ts";
 import { kindsInWords, listed } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
 import { beyond, type Finding, note, same } from "./finding.ts";

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from "chalk";
-import { shorten, visible } from "../../core/text.ts";
+import { counted, shorten, visible } from "../../core/text.ts";
 import type { TestSuite } from "../junit.ts";
 import type { CheckResult, Finding, Status } from "./checks.ts";
 import type { Change, Comparison } from "./compare.ts";
@@ -19,7 +19,7 @@ export function taskLines(result: TaskResult, colour: ChalkInstance): string[] {
     `  ${marks[check.status]}  ${check.check}${check.findings.length === 0 ? colour.dim("  (nothing to check)") : ""}`,
     ...findingLines(file, check).map((line) => `           ${line}`),
   ]);
-  const about = `(${format}, ${count(calls, "call")}, ${expectations})`;
+  const about = `(${format}, ${counted(calls, "call")}, ${expectations})`;
   return [`${colour.bold(visible(task))}  ${colour.dim(visible(about))}`, ...lines, ""];
 }
 
@@ -48,7 +48,7 @@ export function comparisonLines({ worse, better }: Comparison, colour: ChalkInst
 function changeText({ task, check, before, after }: Change): string {
   if (after === undefined) return visible(`${task}: the baseline has this task, and these runs do not`);
   const [from, to] = [before, after].map((score) =>
-    score?.failures ? `fail (${count(score.failures, "call")})` : (score?.status ?? "new"),
+    score?.failures ? `fail (${counted(score.failures, "call")})` : (score?.status ?? "new"),
   );
   return visible(`${task}: ${check}: ${from} -> ${to}`);
 }
@@ -70,8 +70,4 @@ export function junitSuites(tasks: readonly TaskResult[], failsOnUnknown: boolea
   if (comparison === undefined) return suites;
   const failure = comparison.worse.map(changeText).join("\n") || undefined;
   return [...suites, { name: "baseline", cases: [{ name: "nothing got worse", failure }] }];
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

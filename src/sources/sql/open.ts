@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { suggest } from "../../policy/problem.ts";
 import type { SqlSettings } from "../../policy/source-shape.ts";
 import { isPostgres } from "../../store/open.ts";
 import { type Connection, defineEach, type Opening } from "../connection.ts";

@@ -27,7 +27,7 @@ export function objectFrom(given: Json | undefined, what: string): JsonObject {
 }
 
 /** A tool's arguments. A patch may arrive as bare text. */
-export function inputFrom(given: Json | undefined): JsonObject {
+function inputFrom(given: Json | undefined): JsonObject {
   const isPatch = typeof given === "string" && given.trimStart().startsWith("*** Begin Patch");
   return isPatch ? { input: given } : objectFrom(given, "The tool's input");
 }

@@ -2,8 +2,8 @@ import { type Answer, NOTE_LENGTH, type PendingAction } from "../../core/approva
 import { publicKeyOf, signToken } from "../../core/approval/token.ts";
 import { nodeCrypto } from "../../core/crypto.ts";
 import type { NeedsApproval } from "../../core/reply.ts";
-import { messageOf } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
+import { keyFromPem } from "../../gate/key-file.ts";
 
 export interface KeyPair {
   /** PKCS#8 in PEM, as `remit keygen` writes it. */
@@ -31,17 +31,7 @@ export function signApproval(
   if (verdict !== "approve" && verdict !== "reject") throw new UserError('The verdict must be "approve" or "reject".');
   if (note !== undefined && note.length > NOTE_LENGTH)
     throw new UserError(`A note holds at most ${NOTE_LENGTH} characters.`);
-  return signToken(readKey(privateKey), pendingAction(approval), { verdict, note });
-}
-
-function readKey(pem: string) {
-  try {
-    const key = nodeCrypto().createPrivateKey(pem);
-    if (key.asymmetricKeyType !== "ed25519") throw new Error(`it is of type ${key.asymmetricKeyType}`);
-    return key;
-  } catch (error) {
-    throw new UserError(`The key must be the PEM text of an Ed25519 private key: ${messageOf(error)}`);
-  }
+  return signToken(keyFromPem(privateKey, "The text of the key"), pendingAction(approval), { verdict, note });
 }
 
 export function pendingAction(approval: NeedsApproval["approval"]): PendingAction {

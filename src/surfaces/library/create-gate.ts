@@ -6,6 +6,7 @@ import { quote } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate as InnerGate } from "../../gate/gate.ts";
 import { permitSigner } from "../../gate/permit.ts";
+import { unnamedState } from "../../gate/unnamed-state.ts";
 import { loadPolicy, policyFromText } from "../../policy/load.ts";
 import { openStore } from "../../store/open.ts";
 import { requestFromValue } from "../../wire/request.ts";
@@ -21,18 +22,13 @@ const OPTIONS: readonly string[] = [
   "onStateError",
 ] satisfies (keyof GateOptions)[];
 
-const NEEDS_STATE = `This policy has budgets or flow, which count across calls. Tell createGate where to keep that:
-  state: "remit.db"   in a SQLite file, which outlives this process and can be shared
-  state: "memory"     in this gate only, if it serves the whole of each run`;
-
 /** Rejects with a `UserError` if the policy is wrong or the state cannot be opened. */
 export async function createGate(options: GateOptions): Promise<Gate> {
   const policy = policyOf(options?.policy);
   // A misspelt `audit` or `state` would otherwise lose the log without a word.
   const stray = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (stray !== undefined) throw new UserError(`createGate has no option ${quote(stray)}. ${suggest(stray, OPTIONS)}`);
-  const state = options.state ?? (policy.needsState ? undefined : "memory");
-  if (state === undefined) throw new UserError(NEEDS_STATE);
+  const state = options.state ?? unnamedState(policy, (choice) => `state: "${choice}"`);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
   return publicGate(new InnerGate(policy, store, { permits, onStoreError: options.onStateError }));

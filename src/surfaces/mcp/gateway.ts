@@ -23,7 +23,7 @@ import { type Peer, Rounds } from "./rounds.ts";
 import { type Surroundings, ToolCall } from "./tool-call.ts";
 
 /** Just under the 60 seconds after which the official clients give a request up. */
-export const DEFAULT_WAIT = 50_000;
+const DEFAULT_WAIT = 50_000;
 const DRIFTED = "Its definition at the source differs from the lock.";
 
 export interface GatewayOptions {

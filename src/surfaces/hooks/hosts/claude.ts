@@ -17,7 +17,7 @@ const tools = toolTable({
     EnterWorktree ExitWorktree ReadMcpResourceTool ReadMcpResourceDirTool`,
 });
 
-export function permission(permissionDecision: string, permissionDecisionReason: string): JsonObject {
+function permission(permissionDecision: string, permissionDecisionReason: string): JsonObject {
   return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason } };
 }
 
