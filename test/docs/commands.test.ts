@@ -6,8 +6,10 @@ import { REMIT, ROOT, remit, scratchFolder } from "../support/cli.ts";
 import { blocksIn, isWholePolicy, PAGES } from "./manual.ts";
 import { NOT_RUN } from "./not-run.ts";
 
-/** What a page takes for granted beyond `remit init`, and the commands that it shows failing. */
+/** What a page takes for granted beyond `remit init`, what its reader types, and the commands that it shows failing. */
 const PREMISES = {
+  "README.md": { typed: "approve\n" },
+  "docs/sources.md": { before: `echo '{"mcpServers":{"notes":{"command":"notes-server"}}}' > .mcp.json` },
   "docs/coding-agents.md": { before: "mkdir my-project" },
   "docs/results.md": { before: `cp -r "${ROOT}fixtures/results" fixtures` },
   "docs/eval.md": {
@@ -47,25 +49,30 @@ function partsOf({ language, code }) {
   return { commands, shown: code.replace(command, "").trimEnd().split("\n") };
 }
 
-/** Runs a page's blocks in one shell, on a terminal at which someone approves what they are shown. */
+/** Runs a page's blocks in one shell, on a terminal. */
 function follow(page: string, blocks) {
+  const { before = "", typed } = PREMISES[page] ?? {};
   const ownPolicy = blocksIn("json", "jsonc").find((block) => block.page === page && isWholePolicy(block.code));
   const project = scratchFolder(ownPolicy && { "policy.json": ownPolicy.code });
   const script = [
     `set -o pipefail; trap 'echo "$BASH_COMMAND" >> ~/failed' ERR`,
     ownPolicy ? "" : "remit init",
-    PREMISES[page]?.before ?? "",
+    before,
     ...blocks.map((block, index) => `{\n${partsOf(block).commands}} > ~/output-${index}`),
     "exit 0",
   ];
   const home = scratchFolder({ "page.sh": script.join("\n"), failed: "" });
-  const { status, stdout } = spawnSync("script", ["-qec", "bash ~/page.sh < /dev/null", "/dev/null"], {
-    cwd: project,
-    env: { HOME: home, PATH: bin + delimiter + process.env.PATH, NO_COLOR: "1" },
-    input: "a\n",
-    encoding: "utf8",
-    timeout: 170_000,
-  });
+  const { status, stdout } = spawnSync(
+    "script",
+    ["-qec", `bash ~/page.sh ${typed ? "" : "< /dev/null"}`, "/dev/null"],
+    {
+      cwd: project,
+      env: { HOME: home, PATH: bin + delimiter + process.env.PATH, NO_COLOR: "1" },
+      input: typed,
+      encoding: "utf8",
+      timeout: 170_000,
+    },
+  );
   const read = (name: string) => readFileSync(join(home, name), "utf8").split("\n").slice(0, -1);
   return { status, terminal: stdout, failed: read("failed"), outputOf: (index: number) => read(`output-${index}`) };
 }

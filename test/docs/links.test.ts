@@ -36,10 +36,12 @@ test("the README links to each page of the manual", () => {
 
 test("each file of the repository that a page names exists", () => {
   const named = PAGES.flatMap(({ page, prose }) =>
-    [...prose.matchAll(/`(?:node )?((?:src|test|bench|scripts|examples)\/[\w./-]+)[` ]/g)].map(([, path]) => ({
-      page,
-      path,
-    })),
+    [...prose.matchAll(/`(?:node )?((?:src|test|bench|scripts|examples|fixtures)\/[a-z\d./-]+)[` ]/g)].map(
+      ([, path]) => ({
+        page,
+        path,
+      }),
+    ),
   );
   expect(named.length).toBeGreaterThan(0);
   expect(named.filter(({ path }) => !existsSync(join(ROOT, path)))).toEqual([]);

@@ -10,8 +10,12 @@ const GIVEN = `
 declare const gate: import("remit-gate").Gate, caller: import("remit-gate").Caller;
 declare const createPermitVerifier: typeof import("remit-gate").createPermitVerifier;
 declare const run: string, text: string, permit: string, publicKey: string, approvalId: string;
+declare const request: { tool: string };
 declare const messages: import("ai").ModelMessage[];
-declare const handlers: any, model: any, request: any, args: any, pay: any, pool: any;`;
+declare const handlers: any, model: any, args: any, pay: any, pool: any;`;
+
+/** Plain JavaScript leaves its parameters untyped. */
+const IMPLICIT_ANY = "TS7006";
 
 const examples = blocksIn("js", "ts");
 
@@ -23,7 +27,6 @@ test("the examples agree with the library's types", { timeout: 180_000 }, () => 
       extends: join(ROOT, "tsconfig.json"),
       compilerOptions: {
         moduleDetection: "force",
-        noImplicitAny: false,
         noUnusedLocals: false,
         noUnusedParameters: false,
         paths: { "remit-gate": [join(ROOT, "src/index.ts")], "remit-gate/*": [join(ROOT, "src/adapters/*.ts")] },
@@ -32,8 +35,9 @@ test("the examples agree with the library's types", { timeout: 180_000 }, () => 
     },
   });
   symlinkSync(join(ROOT, "node_modules"), join(project, "node_modules"));
-  const { status, stdout } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), { cwd: project, encoding: "utf8" });
-  expect({ status, stdout }).toEqual({ status: 0, stdout: "" });
+  const tsc = spawnSync(join(ROOT, "node_modules/.bin/tsc"), ["--listFiles"], { cwd: project, encoding: "utf8" });
+  expect(tsc.stdout.match(/docs-[\w-]+\.ts$/gm)?.length).toBeGreaterThan(5);
+  expect(tsc.stdout.split("\n").filter((line) => /error TS/.test(line) && !line.includes(IMPLICIT_ANY))).toEqual([]);
 });
 
 test("the library's first example prints what it says", () => {
