@@ -9,7 +9,9 @@ import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
 import type { Caller, CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
+import { messageOf, visible } from "../core/text.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
+import { UserError } from "../core/user-error.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { DiskMemory } from "./disk-memory.ts";
 import type { PermitSigner } from "./permit.ts";
@@ -113,17 +115,22 @@ export class Gate {
   }
 
   /** Stores an approver's token for a pending action. Rejects if the store fails. */
-  async submit(statement: Statement, token: string): Promise<Submission> {
-    return this.store.transact((transaction) =>
-      this.#commit(transaction, (step) => submitAnswer(step, statement, token), undefined),
+  submit(statement: Statement, token: string): Promise<Submission> {
+    return usingStore(this.store, () =>
+      this.store.transact((transaction) =>
+        this.#commit(transaction, (step) => submitAnswer(step, statement, token), undefined),
+      ),
     );
   }
 
   /** The unexpired actions in a shared store, soonest to expire first. Rejects if the store fails. */
-  async pendingActions(): Promise<ListedAction[]> {
-    const records = [...(await this.store.scan("pending")), ...(await this.store.scan("answered"))] as PendingRecord[];
-    const byId = new Map(records.sort((a, b) => a.expires - b.expires).map((record) => [record.id, record]));
-    return [...byId.values()].flatMap((record) => listedAction(this.policy, record) ?? []);
+  pendingActions(): Promise<ListedAction[]> {
+    const { store, policy } = this;
+    return usingStore(store, async () => {
+      const records = [...(await store.scan("pending")), ...(await store.scan("answered"))] as PendingRecord[];
+      const byId = new Map(records.sort((a, b) => a.expires - b.expires).map((record) => [record.id, record]));
+      return [...byId.values()].flatMap((record) => listedAction(policy, record) ?? []);
+    });
   }
 
   close(): Promise<void> {
@@ -202,4 +209,13 @@ export class Gate {
 /** `then`, for a value that is a promise only sometimes. */
 function after<T>(value: T | Promise<T>, next: (value: T) => T): T | Promise<T> {
   return value instanceof Promise ? value.then(next) : next(value);
+}
+
+/** For work that has no `deny` to fall back on. A damaged or lost store is the operator's to mend, not a bug. */
+async function usingStore<T>({ location }: Store, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new UserError(visible(`Cannot use the state ${location}: ${messageOf(cause)}`), { cause });
+  }
 }
