@@ -106,7 +106,8 @@ function withoutIdleRuns(step: Step, caller: string): Census {
   if (now < census.nextIdle) return census;
   const records = step.facts.list("run", caller) as readonly RunRecord[];
   const idle = records.filter(({ id, active }) => id !== "" && now - active >= IDLE_LIMIT);
-  for (const record of idle) forget(step, new Run(caller, record));
+  // Their calls have expired by now. Dropping those run by run would search all of the caller's for each.
+  for (const record of idle) forgetEntries(step, new Run(caller, record));
   closeRuns(
     step,
     caller,
@@ -150,9 +151,13 @@ export function endRun(step: Step, run: Run): void {
 }
 
 function forget(step: Step, run: Run): void {
+  forgetEntries(step, run);
+  step.effects.push({ type: "dropCalls", owner: run.caller, run: run.record.id });
+}
+
+function forgetEntries(step: Step, run: Run): void {
   remove(step, addressOf(step, run));
   for (const kind of RUN_OWNED) step.effects.push({ type: "clear", kind, owner: run.owner });
-  step.effects.push({ type: "dropCalls", owner: run.caller, run: run.record.id });
 }
 
 function readCensus(step: Step, caller: string): Census {

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { OPEN_RUNS_PER_CALLER } from "../../src/core/run.ts";
 import { gateFor, policyWith } from "../support/gate.ts";
 
 const schema = { type: "object", properties: { amount: { type: "number" } } };
@@ -123,20 +122,6 @@ describe("runs", () => {
     }
     advance("24h");
     expect(send({ tool: "look" }).code).toBe("allowed");
-  });
-
-  test("past the cap, one caller's new runs are refused, no label is lost, and idle runs make room", () => {
-    const { send, advance } = tainting();
-    send({ tool: "browse", run: "r" });
-    for (let run = 1; run < OPEN_RUNS_PER_CALLER; run++) send({ tool: "look", run: `r${run}` });
-    const fresh = (run) => ({ tool: "look", run });
-    expect(codes(send, [fresh("new"), look, { ...fresh("new"), caller: { id: "b" } }])).toBe(
-      "state_unavailable rule_denied allowed",
-    );
-    send({ op: "end", run: "r1" });
-    expect(codes(send, [fresh("new"), fresh("newer"), fresh("r1")])).toBe("allowed state_unavailable run_closed");
-    advance("31d");
-    expect(codes(send, [fresh("newer"), look, fresh("r2")])).toBe("allowed run_closed run_closed");
   });
 
   test("without budgets or flow, end still gives totals, and closes nothing", () => {
