@@ -6,6 +6,7 @@ const re2 = once(() => require("re2js") as typeof import("re2js"));
 
 const WILDCARD = /[*?[{\\]/;
 const ANY_DEPTH = "**";
+const LONGEST_GLOB = 4096;
 
 type Step = typeof ANY_DEPTH | ((name: string) => boolean);
 
@@ -19,6 +20,8 @@ export interface Glob {
 
 export function globProblem(glob: string): string | undefined {
   if (glob.trim() !== glob || glob === "") return "A glob cannot be empty, or start or end with a space.";
+  if (glob.length > LONGEST_GLOB) return `A glob can have at most ${LONGEST_GLOB} characters.`;
+  if (/[\p{Cc}\u2028\u2029]/u.test(glob)) return 'A glob cannot hold a line break or control character. Write "?".';
   if (glob.startsWith("!")) return "A glob cannot be negated: `except` only takes paths away.";
   if (/^~[^/]*\//.test(glob)) return 'Remit does not expand "~". Write the full path, or start with "**/".';
   if (/[!@?*+]\(/.test(glob)) return 'Extended globs are not supported. For a choice, write "{a,b}".';
