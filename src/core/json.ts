@@ -57,7 +57,10 @@ export function sameJson(a: Json, b: Json): boolean {
 
 export function deepFreeze<T>(value: T): T {
   if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
-    for (const item of Object.values(Object.freeze(value))) deepFreeze(item);
+    Object.freeze(value);
+    // Neither loop makes a list or a key for each item, which shows in a policy of thousands of tools.
+    if (Array.isArray(value)) for (const item of value) deepFreeze(item);
+    else for (const key in value) deepFreeze(value[key]);
   }
   return value;
 }

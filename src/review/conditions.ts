@@ -2,12 +2,7 @@
 
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { stringIn } from "../policy/cel/adapt.ts";
-import { compileExpression, parse, type Reference } from "../policy/cel/compile.ts";
-
-export function referencesIn(source: string): readonly Reference[] {
-  const compiled = compileExpression(source, "any");
-  return "problem" in compiled ? [] : compiled.references;
-}
+import { parse, type Reference, referencesIn } from "../policy/cel/compile.ts";
 
 /** Whether the expression reads this field, or the whole variable that holds it. */
 export function reads(source: string, root: Reference["root"], field: string): boolean {

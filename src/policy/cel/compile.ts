@@ -37,7 +37,7 @@ const VALUES: Record<Reference["root"], (variables: Variables, defaults: object)
 
 /** Compiles CEL. `evaluate` gives plain JSON of the type asked for, or throws. */
 export function compileExpression(source: string, gives: Gives, withResult = false): Compiled {
-  const key = `${gives} ${withResult} ${source}`;
+  const key = keyOf(source, gives, withResult);
   try {
     const compiled = cache.get(key) ?? compile(source, gives, withResult);
     if (cache.size < MOST_CACHED) cache.set(key, compiled);
@@ -46,6 +46,17 @@ export function compileExpression(source: string, gives: Gives, withResult = fal
     const { message, help, offset } = error instanceof Mistake ? error : new Mistake(0, summaryOf(error));
     return { problem: { message, help, offset } };
   }
+}
+
+/** What an expression reads, whatever it gives. Empty if it does not compile. */
+export function referencesIn(source: string): readonly Reference[] {
+  // A rule's condition has been compiled already.
+  const compiled = cache.get(keyOf(source, "boolean", false)) ?? compileExpression(source, "any");
+  return "problem" in compiled ? [] : compiled.references;
+}
+
+function keyOf(source: string, gives: Gives, withResult: boolean): string {
+  return `${gives} ${withResult} ${source}`;
 }
 
 function compile(source: string, gives: Gives, withResult: boolean): Compiled {

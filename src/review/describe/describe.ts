@@ -1,11 +1,11 @@
-import { toolsOf } from "../../core/access.ts";
+import { reaches, toolsOf } from "../../core/access.ts";
 import { formatDuration } from "../../core/duration.ts";
 import type { Budget, Grant, Rule, Tool } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
 import { addTo, type Coverage } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument, RuleDocument, ToolDocument } from "../../policy/shape.ts";
-import { callerBeyond, isGiven, reachesSomeone } from "../audience.ts";
+import { callerBeyond, isGiven, leastCallers, reachesSomeone } from "../audience.ts";
 import { mayAsk, type ToolFacts, toolFacts } from "../tool-facts.ts";
 import { approvalInWords, audienceInWords, budgetInWords, counted, listed, scopeInWords } from "../words.ts";
 
@@ -170,7 +170,11 @@ export function describePolicy(loaded: LoadedPolicy, callers: readonly Caller[] 
     callers: callers.map((caller) => ({ caller, tools: namesOf(toolsOf(policy, caller)) })),
     /** For the first audiences, the tools that grants give to all of its callers. */
     matrix: audiences.slice(0, MOST_COLUMNS).map(({ who, grant }) => {
-      return { who, tools: namesOf(tools.filter(({ grants }) => callerBeyond(grant, grants) === undefined)) };
+      // Any one of its callers rules out most tools, at less cost than the proof.
+      const [sample = {}] = leastCallers(grant.conditions);
+      const isGivenToAll = ({ grants }: Tool) =>
+        grants.some((each) => reaches(each, sample)) && callerBeyond(grant, grants) === undefined;
+      return { who, tools: namesOf(tools.filter(isGivenToAll)) };
     }),
     never: all.flatMap(({ tool }) => (tool.decision === "never" ? tool.name : [])),
     ungranted: all.flatMap(({ tool }) => (tool.decision === "never" || isGiven(tool) ? [] : tool.name)),

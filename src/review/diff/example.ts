@@ -4,10 +4,10 @@ import type { Caller } from "../../core/request.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { Gate } from "../../gate/gate.ts";
+import { referencesIn } from "../../policy/cel/compile.ts";
 import { MemoryStore } from "../../store/memory.ts";
 import { requestFromLine } from "../../wire/request.ts";
 import { callerWith, withFields } from "../audience.ts";
-import { referencesIn } from "../conditions.ts";
 import { expressionsOf, type ToolFacts } from "../tool-facts.ts";
 import type { Comparison, Side } from "./comparison.ts";
 import type { Finding } from "./finding.ts";
@@ -72,7 +72,8 @@ function shows({ check, name }: Finding, trace: readonly TraceEntry[], now: Verd
 /** A gate of its own, whose state starts empty. */
 function asker({ policy }: Side) {
   const trace: TraceEntry[] = [];
-  const gate = new Gate(policy, new MemoryStore(), { trace: (entry) => trace.push(entry) });
+  // Nothing here is signed, and the digest of a large policy takes longer than the whole search.
+  const gate = new Gate({ ...policy, digest: () => "" }, new MemoryStore(), { trace: (entry) => trace.push(entry) });
   return async (request: JsonObject) => {
     trace.length = 0;
     const { decision, code } = (await gate.answer(requestFromLine(JSON.stringify(request)))) as Decision;

@@ -45,11 +45,12 @@ export function compareKeys<Part extends object, Pair>(
   pair: Pair,
 ): Finding[] {
   const findings: Finding[] = [];
-  for (const compare of Object.values<(pair: Pair) => Finding[]>(comparisons))
-    for (const finding of compare(pair)) findings.push(finding);
-  for (const key in { ...before, ...after }) {
-    if (Object.hasOwn(comparisons, key) || same(member(before, key), member(after, key))) continue;
-    findings.push({ key, message: `"${key}" has changed.`, unproved: true });
+  for (const key in comparisons) for (const finding of comparisons[key](pair)) findings.push(finding);
+  for (const part of [before, after]) {
+    for (const key in part) {
+      if (Object.hasOwn(comparisons, key) || same(member(before, key), member(after, key))) continue;
+      findings.push({ key, message: `"${key}" has changed.`, unproved: true });
+    }
   }
   return findings;
 }

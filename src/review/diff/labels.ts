@@ -1,7 +1,7 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { parse } from "../../policy/cel/compile.ts";
+import { parse, referencesIn } from "../../policy/cel/compile.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
-import { nodesIn, operandsOf, reads, referencesIn, testedLabel } from "../conditions.ts";
+import { nodesIn, operandsOf, reads, testedLabel } from "../conditions.ts";
 import { ownExpressions, type ToolFacts } from "../tool-facts.ts";
 
 /** How a policy's conditions depend on the labels of a run. */

@@ -48,19 +48,27 @@ const RULE: Comparisons<RuleDocument, RulePair> = {
 /** Each old rule needs a new one with the same condition that is as strict. Its id does not matter. */
 export function ruleFindings(tools: ToolPair): Finding[] {
   const after = entriesOf(tools.after);
-  const byId = once(() => new Map(tools.after.rules.map((rule) => [rule.id, rule])));
-  const byCondition = new Map<string, Entry[]>();
-  for (const entry of after) addTo(byCondition, formOf(entry.written), entry);
+  const byId = new Map(after.map((entry) => [entry.rule.id, entry]));
+  const byCondition = once(() => {
+    const lists = new Map<string, Entry[]>();
+    for (const entry of after) addTo(lists, formOf(entry.written), entry);
+    return lists;
+  });
   return entriesOf(tools.before).flatMap((old) => {
+    const against = (now: Entry) =>
+      compareKeys(RULE, [old.written, now.written], { old: old.rule, now: now.rule, tools });
+    const namesake = byId.get(old.rule.id);
+    // Most rules have not changed, and need not be parsed.
+    if (namesake?.written.when === old.written.when && against(namesake).length === 0) return [];
     let findings: Finding[] | undefined;
-    for (const now of byCondition.get(formOf(old.written)) ?? []) {
-      findings = compareKeys(RULE, [old.written, now.written], { old: old.rule, now: now.rule, tools });
+    for (const now of byCondition().get(formOf(old.written)) ?? []) {
+      findings = against(now);
       if (findings.every(({ isNote }) => isNote)) break;
     }
     if (findings !== undefined) return findings;
-    const { id, when, decision } = old.written;
-    const edited = byId().get(id);
-    if (edited) return about(old.rule, `has another condition: ${edited.when}, where it had ${when}.`, true);
+    const { when, decision } = old.written;
+    if (namesake)
+      return about(old.rule, `has another condition: ${namesake.written.when}, where it had ${when}.`, true);
     return about(old.rule, `no longer ${decision === "deny" ? "denies" : "asks for approval"} when ${when}.`);
   });
 }

@@ -1,9 +1,7 @@
-import { dirname } from "node:path";
 import { canonicalJson, type Json, member } from "../../core/json.ts";
 import { SCOPE_KINDS, scopesIn } from "../../policy/scope-kinds.ts";
 import type { ScopeDocument, ScopeKinds } from "../../policy/scope-shape.ts";
 import { sameExpression } from "../conditions.ts";
-import type { ToolFacts } from "../tool-facts.ts";
 import { kindsInWords, listed } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
 import { beyond, type Finding, note, same } from "./finding.ts";
@@ -25,6 +23,7 @@ const lower = (texts: readonly string[]) => texts.map((text) => text.toLowerCase
 
 const GAINS: Gains = {
   in: (before, after) => {
+    if (same(before, after)) return undefined;
     if (typeof before !== "string" && typeof after !== "string") {
       return some("", beyond((after as Json[]).map(canonicalJson), (before as Json[]).map(canonicalJson)));
     }
@@ -106,9 +105,7 @@ function shellNotes(before: ScopeKinds, after: ScopeKinds, { folders, asks }: Se
   });
 }
 
-const folderOf = ({ loaded }: ToolFacts) => dirname(loaded.policy.files[0] ?? "");
-
-export function scopeFindings({ before, after }: ToolPair): Finding[] {
+export function scopeFindings({ before, after, policies }: ToolPair): Finding[] {
   return before.tool.scopes.flatMap(({ argument: name, path }) => {
     const about = (change: string, unproved = false): Finding => {
       return { key: "scope", message: `"${name}" ${change}.`, unproved, check: "scope", name };
@@ -118,7 +115,10 @@ export function scopeFindings({ before, after }: ToolPair): Finding[] {
     if (now === undefined || !same(after.tool.scopes.find(({ argument }) => argument === name)?.path, path)) {
       return about(`no longer has to be ${kindsInWords(kinds)}`);
     }
-    const setting: Setting = { folders: [folderOf(before), folderOf(after)], asks: now.else === "needs_approval" };
+    const setting: Setting = {
+      folders: [policies.before.folder, policies.after.folder],
+      asks: now.else === "needs_approval",
+    };
     const gain = scopeGain(kinds, now, setting);
     const nowAsks = setting.asks && otherwise !== now.else;
     return [

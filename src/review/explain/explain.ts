@@ -5,8 +5,8 @@ import type { CallRequest, Request } from "../../core/request.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import type { Gate } from "../../gate/gate.ts";
+import { referencesIn } from "../../policy/cel/compile.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
-import { referencesIn } from "../conditions.ts";
 import { toolFacts } from "../tool-facts.ts";
 import { remedyFor, subjectOf, termsOf } from "./advice.ts";
 
