@@ -73,7 +73,7 @@ export type Dispatch = (request: ToolCall, options?: DispatchOptions) => Promise
 
 export interface Gate {
   /** Answers as on the wire. It never rejects: a request that cannot be read is denied. */
-  decide(request: ToolCall): Promise<Decision>;
+  decide<Call extends ToolCall>(request: Call): Promise<Decision>;
   decide<Op extends keyof Ops>(request: OpRequest<Op>): Promise<Ops[Op]["gives"] | Denied>;
   decide(request: unknown): Promise<Reply>;
   /** What `decide` would say now. It spends and records nothing, so its answer is no leave to run a tool. */
