@@ -12,7 +12,7 @@ import { readJson } from "../wire/json.ts";
 import { Unreadable } from "../wire/limits.ts";
 import { statementIn } from "../wire/statement.ts";
 import { openGate, policyFile, type SharedOptions } from "./options.ts";
-import { colours, isTerminal, print, printJson, warn } from "./output.ts";
+import { colours, fail, isTerminal, print, printJson, warn } from "./output.ts";
 import { ask, canAsk } from "./prompt.ts";
 import { statementLines } from "./statement-lines.ts";
 
@@ -60,7 +60,7 @@ async function run(id: string | undefined, options: Options, answer: Answer): Pr
 
 async function answerWithToken(sitting: Sitting): Promise<void> {
   const statement = statementOnInput();
-  if (!(Date.parse(statement.expires) > Date.now())) return refuse("This action has expired. Ask again.");
+  if (!(Date.parse(statement.expires) > Date.now())) return fail("This action has expired. Ask again.");
   if (!(await confirmed(sitting, statement))) return;
   const token = signToken(sitting.key, statement, sitting.answer);
   if (sitting.options.json) printJson({ id: statement.id, answer: sitting.answer.verdict, token });
@@ -80,7 +80,7 @@ function statementOnInput(): Statement {
 async function answerById(gate: Gate, sitting: Sitting, id: string): Promise<void> {
   const action = (await gate.pendingActions()).find((pending) => pending.id === id);
   if (action === undefined) {
-    return refuse(
+    return fail(
       `No action ${quote(id)} waits in ${gate.store.location}. It may have expired or run. Name the gate's state with ` +
         "--state, or if that is memory, pipe the decision line in, with no id.",
     );
@@ -129,19 +129,14 @@ async function confirmed({ options, answer }: Sitting, statement: Statement): Pr
   if (!canAsk())
     throw new UserError("There is no terminal to ask on. Check the action above, and add --yes to sign it.");
   const isYes = /^y(es)?$/i.test(ask("Approve this action? [y/N] ") ?? "");
-  if (!isYes) refuse("Nothing was signed.");
+  if (!isYes) fail("Nothing was signed.");
   return isYes;
 }
 
 async function submit(gate: Gate, { key, options }: Sitting, statement: Statement, answer: Answer): Promise<void> {
   const submission = await gate.submit(statement, signToken(key, statement, answer));
-  if ("refused" in submission) return refuse(submission.refused);
+  if ("refused" in submission) return fail(submission.refused);
   const { id } = statement;
   if (options.json) printJson({ id, answer: answer.verdict, ...submission });
   else print(visible(`${submission.approver} ${answer.verdict === "approve" ? "approved" : "rejected"} ${id}.`));
-}
-
-function refuse(why: string): void {
-  process.exitCode = 1;
-  warn(visible(why));
 }

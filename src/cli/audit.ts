@@ -11,7 +11,7 @@ import { counted, messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { openLog } from "../store/open-log.ts";
 import { examples, parseCaller, parseCount, type SharedOptions, sharedState } from "./options.ts";
-import { ClosedPipe, colours, isTerminal, print, printJson, warn } from "./output.ts";
+import { ClosedPipe, colours, fail, isTerminal, print, printJson, warn } from "./output.ts";
 
 interface Options extends SharedOptions, Omit<AuditFilter, "caller"> {
   readonly caller?: Caller;
@@ -142,11 +142,6 @@ async function prune(source: LogSource, { before, keep, force, json }: Options):
   const pruned = await pruneLog(source, { before: before ?? Infinity, most: records - (keep ?? 0) });
   if (json) printJson({ pruned });
   else print(`Pruned ${counted(pruned, "record")}.`);
-}
-
-function fail(message: string): void {
-  warn(visible(message));
-  process.exitCode = 1;
 }
 
 /** Other commands take `--caller` as JSON, so this one does too. A caller is known by tenant and id. */

@@ -6,7 +6,7 @@ import { pageAsHtml } from "../review/describe/html.ts";
 import { pageAsMarkdown } from "../review/describe/markdown.ts";
 import { pageOf } from "../review/describe/page.ts";
 import { pageAsText } from "../review/describe/text.ts";
-import { examples, parseCaller, policyFile, type SharedOptions } from "./options.ts";
+import { examples, parseCaller, policyFile, repeated, type SharedOptions } from "./options.ts";
 import { colours, print, printJson } from "./output.ts";
 
 const FORMATS = ["text", "markdown", "html", "json"] as const;
@@ -20,10 +20,7 @@ export function define(command: Command): void {
   command
     .description("say on one page who may do what")
     .argument("[file]", "the same as --policy")
-    .option("--caller <json>", "show this caller's tools; repeat it to compare", (text, earlier: Caller[] = []) => [
-      ...earlier,
-      parseCaller(text),
-    ])
+    .option("--caller <json>", "show this caller's tools; repeat it to compare", repeated(parseCaller))
     .addOption(new Option("--format <format>", "how to print").choices(FORMATS).default("text"))
     .addHelpText(
       "after",

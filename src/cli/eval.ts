@@ -8,7 +8,7 @@ import { compareRuns } from "../review/eval/compare.ts";
 import { type EvalOptions, Evaluator, type TaskResult } from "../review/eval/evaluate.ts";
 import { comparisonLines, junitSuites, taskLines } from "../review/eval/report.ts";
 import { junitXml } from "../review/junit.ts";
-import { callerOption, examples, namedState, policyFile, type SharedOptions } from "./options.ts";
+import { callerOption, examples, namedState, policyFile, repeated, type SharedOptions } from "./options.ts";
 import { colours, print, printJson } from "./output.ts";
 
 interface Options extends SharedOptions, EvalOptions {
@@ -24,7 +24,7 @@ export function define(command: Command): void {
     .argument("[transcript...]", "message logs, coding agents' sessions, Remit's logs, or folders of them")
     .option("--expect <path>", "expectations for every task, or a folder of them (default: NAME.expect.json beside)")
     .addOption(callerOption("the caller, where the expectations name none"))
-    .option("--baseline <path>", "earlier runs: fail only if a task got worse (may be repeated)", addPath)
+    .option("--baseline <path>", "earlier runs: fail only if a task got worse (may be repeated)", repeated(String))
     .option("--fail-on-unknown", "also fail if a transcript cannot show what a check needs")
     .option("--json", "print the results as JSON")
     .option("--junit <file>", "also write them as JUnit XML")
@@ -33,10 +33,6 @@ export function define(command: Command): void {
       examples("remit eval runs/", "remit eval runs/new --baseline runs/old", "remit eval --state remit.db"),
     )
     .action(run);
-}
-
-function addPath(path: string, earlier: string[] = []): string[] {
-  return [...earlier, path];
 }
 
 async function run(paths: string[], options: Options): Promise<void> {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { repeated } from "./options.ts";
 
 /** The options of a command that serves HTTP. They make an `Address`. */
 export function addListenOptions(command: Command, defaultPort: number): Command {
@@ -7,10 +8,6 @@ export function addListenOptions(command: Command, defaultPort: number): Command
     .option("--port <number>", "listen on this port, or with 0 on any free one", parsePort, defaultPort)
     .option("--allow-host <name>", "also answer to this name in the Host header (repeatable)", repeated(parseHostName))
     .option("--allow-origin <url>", "also take requests from this site's pages (repeatable)", repeated(parseOrigin));
-}
-
-export function repeated<T>(parse: (text: string) => T): (text: string, earlier: T[] | undefined) => T[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
 }
 
 /** Resolves on the first SIGTERM or SIGINT. A second one ends the process at once. */

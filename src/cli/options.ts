@@ -68,6 +68,11 @@ export function parseWait(text: string): number {
   return parseDuration(text);
 }
 
+/** For an option that may be given several times. */
+export function repeated<T>(parse: (text: string) => T): (text: string, earlier: T[] | undefined) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
 /** Adds examples to a command's `--help`. */
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

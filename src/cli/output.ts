@@ -41,6 +41,12 @@ export function warn(line: string): void {
   write(`${line}\n`, STDERR);
 }
 
+/** Says why the command did not do its job, and makes it exit with 1. */
+export function fail(why: string): void {
+  process.exitCode = 1;
+  warn(visible(why));
+}
+
 /** For servers. Not every parent reads standard error, and a full pipe must not stop the serving. */
 export function logLine(line: string): void {
   if (!process.stderr.writableNeedDrain) process.stderr.write(`${line}\n`);

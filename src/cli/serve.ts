@@ -10,8 +10,8 @@ import { routes } from "../surfaces/service/routes.ts";
 import { END_USER_RATE, HOST_RATE, Service } from "../surfaces/service/service.ts";
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
 import { addWebhookOptions, openWebhook, parseHttpUrl, type WebhookFlags } from "./announcing.ts";
-import { addListenOptions, repeated, stopSignal } from "./listening.ts";
-import { examples, parseCount, parseWait, policyFile, type SharedOptions, sharedState } from "./options.ts";
+import { addListenOptions, stopSignal } from "./listening.ts";
+import { examples, parseCount, parseWait, policyFile, repeated, type SharedOptions, sharedState } from "./options.ts";
 import { logLine, print } from "./output.ts";
 import { nowAndThen, storeErrorReporter } from "./store-errors.ts";
 

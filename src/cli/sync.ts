@@ -2,19 +2,15 @@ import { setMaxListeners } from "node:events";
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { isObject, sameJson } from "../core/json.ts";
+import { sameJson } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
-import { diagnose, formatDiagnostic, PolicyError } from "../policy/diagnostics.ts";
-import { parseJsonc, placeProblems } from "../policy/jsonc.ts";
-import { sourcesOf } from "../policy/link.ts";
+import { formatDiagnostic, PolicyError } from "../policy/diagnostics.ts";
 import { loadPolicy } from "../policy/load.ts";
+import { loadSources } from "../policy/load-sources.ts";
 import { formatLock, type Lock, lockPathOf, readLock } from "../policy/lock.ts";
-import { type PolicyDocument, policyShape } from "../policy/shape.ts";
-import { shapeProblems } from "../policy/shape-problems.ts";
 import type { Source } from "../policy/source.ts";
-import { readTextFile } from "../policy/text-file.ts";
 import { offersFor } from "../sources/offers.ts";
 import { changesBetween, discoverSource } from "../sources/sync.ts";
 import { callerOption, examples, policyFile, type SharedOptions } from "./options.ts";
@@ -43,7 +39,8 @@ export function define(command: Command): void {
 
 async function run(options: Options): Promise<void> {
   const file = policyFile(options);
-  const { document, sources } = readSources(file);
+  const { document, sources } = loadSources(file);
+  if (sources.size === 0) warn(`${file} has no "sources". Add one, or run \`remit init --from CLIENT_CONFIG\`.`);
   const path = lockPathOf(file);
   const before = previousLock(path);
   const found = await discoverAll(sources, dirname(resolve(file)), options.caller);
@@ -75,18 +72,6 @@ async function run(options: Options): Promise<void> {
   else if (drift) print(`${path} differs from the sources. Run \`remit sync\` and review the change.`);
   else print(reports.some(({ error }) => error) ? `${path} is unchanged.` : `${path} is up to date.`);
   for (const problem of problems) warn(`\n${formatDiagnostic(problem)}`);
-}
-
-/** The rest of a policy can be checked only against a lock, so here it need only have the right shape. */
-function readSources(file: string): { document: PolicyDocument; sources: Map<string, Source> } {
-  const text = readTextFile(file, "policy");
-  const { value, problems: unreadable } = parseJsonc(text);
-  const problems = value === undefined ? [] : shapeProblems(policyShape, value);
-  const sources = sourcesOf(value, problems);
-  const placed = [...unreadable, ...placeProblems(text, problems)];
-  if (placed.length > 0 || !isObject(value)) throw new PolicyError(diagnose(file, text, placed));
-  if (sources.size === 0) warn(`${file} has no "sources". Add one, or run \`remit init --from CLIENT_CONFIG\`.`);
-  return { document: value as unknown as PolicyDocument, sources };
 }
 
 function previousLock(path: string): Lock | undefined {

@@ -1,9 +1,9 @@
+import { type CallNotes, executionId } from "./allowed-calls.ts";
 import { type Settlement, settle } from "./approval/settle.ts";
 import { targetOf } from "./arguments.ts";
 import { type Bucket, bucketsOf, overrun, spend } from "./budget/budget.ts";
 import { NOTHING, type Usage } from "./budget/counter.ts";
 import { attemptKey, isRetry, noteAttempt } from "./budget/retries.ts";
-import { type CallNotes, executionId } from "./calls.ts";
 import { echoMarks } from "./flow/echo.ts";
 import { findTool, type Judgement, judge } from "./judge.ts";
 import type { Tool } from "./policy.ts";

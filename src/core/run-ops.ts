@@ -1,6 +1,6 @@
+import { executionId } from "./allowed-calls.ts";
 import { bucketsOf, overrun, spend } from "./budget/budget.ts";
 import { NOTHING } from "./budget/counter.ts";
-import { executionId } from "./calls.ts";
 import type { Denied, EndReply, TurnReply } from "./reply.ts";
 import type { EndRequest, TurnRequest } from "./request.ts";
 import { changeRun, currentRecord, endRun, type Run } from "./run.ts";

@@ -43,6 +43,8 @@ const hasPrograms = ["script", "git", "openssl"].every((program) => !spawnSync(p
 
 /** A `console` block has commands after `$ `, and then what they print. */
 function partsOf({ language, code }) {
+  // `init` is for a folder that has no policy yet.
+  if (code.startsWith("remit init")) return { commands: `rm policy.json\n${code}`, shown: [] };
   if (language === "sh") return { commands: code, shown: [] };
   const command = /^\$ (.*<<'END'\n[\s\S]*?^END\n|.*\n)/gm;
   const commands = [...code.matchAll(command)].map(([, text]) => text).join("");

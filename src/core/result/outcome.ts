@@ -1,4 +1,4 @@
-import { type CallNotes, executionId, notesOf } from "../calls.ts";
+import { type CallNotes, executionId, notesOf } from "../allowed-calls.ts";
 import { keyedHash } from "../crypto.ts";
 import { DAY } from "../duration.ts";
 import type { Variables } from "../expression.ts";

@@ -1,6 +1,6 @@
+import { executionId, findOpenCall, notesOf } from "../allowed-calls.ts";
 import { bucketsOf } from "../budget/budget.ts";
 import { noteAttempt } from "../budget/retries.ts";
-import { executionId, findOpenCall, notesOf } from "../calls.ts";
 import { learnFromResult } from "../flow/origins.ts";
 import type { Denied, Refusal, ResultReply } from "../reply.ts";
 import type { ResultRequest } from "../request.ts";

@@ -4,7 +4,7 @@ import { fullPath, isWindowsPath } from "./path-text.ts";
 import type { ScopeCheck } from "./scope.ts";
 
 export { globProblem, spareProblem } from "./glob.ts";
-export { type PathBounds, type PathContext, type PathOptions, pathBounds } from "./path-bounds.ts";
+export { pathBounds } from "./path-bounds.ts";
 
 const LEADING_VARIABLE = /^(?:\$\w+|\$\{\w+\}|%\w+%)(?:[\\/]|$)/;
 
