@@ -1,20 +1,10 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, lstatSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { remitCommand } from "../gate/own-command.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { readTextFile } from "../policy/text-file.ts";
+import { readTextFile, saveTextFile } from "../policy/text-file.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
@@ -29,8 +19,6 @@ interface Options extends HookOptions {
   readonly dryRun?: boolean;
   readonly json?: boolean;
 }
-
-const BOM = "\ufeff";
 
 export async function install(host: Host, options: Options): Promise<void> {
   const { policy } = loadPolicy(policyFile(options));
@@ -83,7 +71,7 @@ function change(host: Host, options: Options, edit: (text: string, file: string)
   const changed = text !== before;
   if (changed && !options.dryRun) {
     if (isBare(text, host) && lstatSync(file).isFile()) rmSync(file);
-    else save(file, text);
+    else saveTextFile(file, text);
   }
 
   if (options.json) printJson({ file, changed, written: changed && !options.dryRun, text, notes });
@@ -91,15 +79,4 @@ function change(host: Host, options: Options, edit: (text: string, file: string)
     warn(visible(`${changed ? "Would write" : "Would not change"} ${file}:`));
     write(text);
   } else print([visible(`${changed ? "Changed" : "Nothing to change in"} ${file}`), ...notes].join("\n"));
-}
-
-/** A running host never sees half a file. A link stays a link, and a byte order mark stays too. */
-function save(file: string, text: string): void {
-  const exists = existsSync(file);
-  const real = exists ? realpathSync(file) : file;
-  const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
-  const draft = `${real}.${process.pid}`;
-  mkdirSync(dirname(real), { recursive: true });
-  writeFileSync(draft, mark + text, { flag: "wx", ...(exists && { mode: statSync(real).mode }) });
-  renameSync(draft, real);
 }

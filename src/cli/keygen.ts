@@ -9,9 +9,10 @@ import { quote, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { writeKeyFile } from "../gate/key-file.ts";
 import { realDisk } from "../gate/real-disk.ts";
-import { savePolicy, withKey } from "../policy/enrol.ts";
+import { withKey } from "../policy/enrol.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
 import { pathSpecs } from "../policy/path-specs.ts";
+import { saveTextFile } from "../policy/text-file.ts";
 import { examples, policyFile, type SharedOptions } from "./options.ts";
 import { print, printJson } from "./output.ts";
 
@@ -54,7 +55,7 @@ function run(name: string | undefined, options: Options): void {
     writeKeyFile(out, privateKey);
   }
   try {
-    if (name !== undefined) savePolicy(loaded);
+    if (name !== undefined) saveTextFile(loaded.file, loaded.text);
   } catch (error) {
     if (out !== undefined) rmSync(out);
     throw error;

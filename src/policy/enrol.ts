@@ -1,4 +1,3 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { isList, memberAt } from "../core/json.ts";
 import { loadJsonc, parseJsonc } from "./jsonc.ts";
 import { type LoadedPolicy, policyFromText } from "./load.ts";
@@ -43,13 +42,4 @@ function inserted(text: string, path: (string | number)[], value: unknown, onIts
     return { ...edit, content: edit.content.replace(/^,/, `,${gap}`) };
   });
   return applyEdits(text, edits);
-}
-
-/** Replaces the file in one step, since a running service may be watching it. Its byte order mark and mode stay. */
-export function savePolicy({ file, text }: LoadedPolicy): void {
-  const path = realpathSync(file);
-  const mark = readFileSync(path, "utf8").startsWith("\ufeff") ? "\ufeff" : "";
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, mark + text, { mode: statSync(path).mode, flag: "wx", flush: true });
-  renameSync(draft, path);
 }

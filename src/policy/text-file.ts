@@ -1,8 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
+const BOM = "\ufeff";
 
 /** A file that a user named, as text without its byte order mark. `what` says what it is, for messages. */
 export function readTextFile(path: string, what: string): string {
@@ -12,6 +14,17 @@ export function readTextFile(path: string, what: string): string {
   } catch (error) {
     throw new UserError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`, { cause: error });
   }
+}
+
+/** Writes in one step, so that a running reader never sees half a file. A link, the mode and a byte order mark stay. */
+export function saveTextFile(path: string, text: string): void {
+  const exists = existsSync(path);
+  const real = exists ? realpathSync(path) : path;
+  const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
+  const draft = `${real}.${process.pid}.tmp`;
+  mkdirSync(dirname(real), { recursive: true });
+  writeFileSync(draft, mark + text, { flag: "wx", flush: true, ...(exists && { mode: statSync(real).mode }) });
+  renameSync(draft, real);
 }
 
 const CAUSES: Record<string, string> = {

@@ -7,8 +7,6 @@ import { counted } from "../core/text.ts";
 import { SCOPE_KINDS } from "../policy/scope-kinds.ts";
 import type { PathSpec, ScopeDocument, ScopeKinds } from "../policy/scope-shape.ts";
 
-export { counted };
-
 /** `a, b or c`. Past `most` items it says how many more there are. */
 export function listed(items: readonly string[], joiner: "and" | "or" = "and", most = Infinity): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { diagnose } from "../../policy/diagnostics.ts";
 import { placeProblems } from "../../policy/jsonc.ts";
 import { loadPolicy } from "../../policy/load.ts";
 import { readTextFile } from "../../policy/text-file.ts";
+import { filesUnder } from "../files-under.ts";
 import { Coverage, type CoveragePart } from "./coverage.ts";
 import { Scenario, type StepFailure } from "./scenario.ts";
 import { readStep } from "./steps.ts";
@@ -53,12 +54,7 @@ export async function verifyCases(paths: readonly string[], choice: PolicyChoice
 function casesUnder(path: string): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats ? [path] : [];
-  const entries = readdirSync(path, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap((entry) => {
-    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-    if (entry.isDirectory()) return casesUnder(join(path, entry.name));
-    return entry.name.endsWith(".cases.ndjson") ? [join(path, entry.name)] : [];
-  });
+  return filesUnder(path, (name) => name.endsWith(".cases.ndjson"));
 }
 
 async function runFile(file: string, scenario: Scenario): Promise<FileResult> {

@@ -2,12 +2,13 @@ import { reaches, toolsOf } from "../../core/access.ts";
 import { formatDuration } from "../../core/duration.ts";
 import type { Budget, Grant, Rule, Tool } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
+import { counted } from "../../core/text.ts";
 import { addTo, type Coverage } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument, RuleDocument, ToolDocument } from "../../policy/shape.ts";
 import { callerBeyond, isGiven, leastCallers, reachesSomeone } from "../audience.ts";
 import { mayAsk, type ToolFacts, toolFacts } from "../tool-facts.ts";
-import { approvalInWords, audienceInWords, budgetInWords, counted, listed, scopeInWords } from "../words.ts";
+import { approvalInWords, audienceInWords, budgetInWords, listed, scopeInWords } from "../words.ts";
 
 /** More columns than this cannot be read, and would make the page grow with tools times grants. */
 const MOST_COLUMNS = 16;

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { basename, extname, join, relative } from "node:path";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { basename, extname, relative } from "node:path";
 import { AuditReader } from "../../../audit/reader.ts";
 import { parseRecord } from "../../../audit/record.ts";
 import { member } from "../../../core/json.ts";
@@ -7,6 +7,7 @@ import { visible } from "../../../core/text.ts";
 import { UserError } from "../../../core/user-error.ts";
 import { readTextFile } from "../../../policy/text-file.ts";
 import { openLog } from "../../../store/open-log.ts";
+import { filesUnder } from "../../files-under.ts";
 import { EXPECT_SUFFIX } from "../expectations.ts";
 import type { Gap, SeenTask } from "../task.ts";
 import { Conversation } from "./conversation.ts";
@@ -49,19 +50,13 @@ function transcriptsIn(path: string): TranscriptFile[] {
     // A shell pattern such as `runs/*` brings the expectations along.
     return path.endsWith(EXPECT_SUFFIX) ? [] : [{ file: path, name: stem(basename(path)) }];
   }
-  const found = filesUnder(path).map((file) => ({ file, name: stem(relative(path, file)) }));
+  const found = filesUnder(path, isTranscript).map((file) => ({ file, name: stem(relative(path, file)) }));
   if (found.length === 0) throw new UserError(visible(`There is no transcript in ${path}.`));
   return found;
 }
 
-function filesUnder(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap((entry) => {
-    const { name } = entry;
-    if (name.startsWith(".") || name === "node_modules" || name.endsWith(EXPECT_SUFFIX)) return [];
-    if (entry.isDirectory()) return filesUnder(join(folder, name));
-    return TRANSCRIPT.test(name) && !OWN_FILE.test(name) ? [join(folder, name)] : [];
-  });
+function isTranscript(name: string): boolean {
+  return TRANSCRIPT.test(name) && !OWN_FILE.test(name) && !name.endsWith(EXPECT_SUFFIX);
 }
 
 /** Gives at least one task, or throws a `UserError`. */
