@@ -5,6 +5,7 @@ const picomatch = once(() => require("picomatch/posix") as typeof import("picoma
 const re2 = once(() => require("re2js") as typeof import("re2js"));
 
 const WILDCARD = /[*?[{\\]/;
+const ASTRAL = /[\u{10000}-\u{10ffff}]/u;
 const ANY_DEPTH = "**";
 const LONGEST_GLOB = 4096;
 
@@ -29,7 +30,16 @@ export function globProblem(glob: string): string | undefined {
   if (/\{[^}]*\//.test(glob)) return 'A choice in braces cannot hold "/". Write one glob for each path.';
   if (/\\(?![*?[\]{}\\])/.test(glob) && !isWindowsPath(glob)) return 'Separate the folders of a glob with "/".';
   if (/[*?[{].*\/\.\.(?:\/|$)/.test(glob)) return 'A glob cannot have ".." after a wildcard.';
+  if (/\{[^}]*\.\./.test(glob)) return 'Ranges in braces are not supported. Write "[1-9]", or list the choices.';
+  if (/\[.*\[:/.test(glob)) return 'Named classes are not supported. Write a range, such as "[a-z]".';
+  if (hasBackwardRange(foldName(glob))) return 'A range must run upwards, as in "[a-z]". Escape a plain bracket.';
   return undefined;
+}
+
+/** Picomatch would take such a glob to match nothing. */
+function hasBackwardRange(glob: string): boolean {
+  const sets = Array.from(glob.matchAll(/(?<!\\)\[[!^]?([^\]]*)\]/g), ([, members = ""]) => members);
+  return sets.flatMap((set) => [...set.matchAll(/(.)-(.)/g)]).some(([, low = "", high = ""]) => low > high);
 }
 
 export function spareProblem(name: string): string | undefined {
@@ -68,24 +78,25 @@ function stepsOf(patterns: readonly string[], spared: readonly string[]): Step[]
 
 function nameTest(pattern: string, spared: readonly string[]): Step {
   if (!WILDCARD.test(pattern)) return (name) => name === pattern;
-  const matcher = once(() => {
+  const source = once(() => {
     // A first letter keeps picomatch from adding lookaheads, which RE2 lacks. Names such as `(auth)` stay literal.
     const literal = `x${pattern.replace(/[()|"+]/g, "\\$&").replace(/\*+/g, "*")}`;
-    const { source } = picomatch().makeRe(literal, { dot: true, fastpaths: false, posix: true, strictSlashes: true });
-    // Each further star multiplies the time that a backtracking engine can be made to spend.
-    const stars = literal.split("*").length - 1;
-    return stars > 2 ? re2().RE2JS.compile(source.replace(LOOKAHEAD, "")) : new RegExp(source, "s");
+    return picomatch().makeRe(literal, { dot: true, fastpaths: false, posix: true, strictSlashes: true }).source;
   });
+  const native = once(() => new RegExp(source(), "s"));
+  const linear = once(() => re2().RE2JS.compile(source().replace(LOOKAHEAD, "")));
+  // Each further star multiplies the time that a backtracking engine can be made to spend. It would also count an
+  // emoji as two characters.
+  const hasManyStars = pattern.split(/\*+/).length > 3;
+  const matches = (name: string) => (hasManyStars || ASTRAL.test(name) ? linear() : native()).test(`x${name}`);
   const needs = textsNeeded(pattern);
   return (name) =>
-    needs.every((choices) => choices.some((text) => name.includes(text))) &&
-    !spared.includes(name) &&
-    matcher().test(`x${name}`);
+    needs.every((choices) => choices.some((text) => name.includes(text))) && !spared.includes(name) && matches(name);
 }
 
 /** A name that matches holds one text from each list. Most names do not, which saves building the matcher at all. */
 function textsNeeded(pattern: string): string[][] {
-  if (/[[\\]|\.\.|\{[^}]*[{*?]/.test(pattern)) return [];
+  if (/[[\\]|\{[^}]*[{*?]/.test(pattern)) return [];
   const parts = pattern.match(/\{[^}]*\}|[^*?{}]+/g) ?? [];
   return parts.map((part) => (part.startsWith("{") ? part.slice(1, -1).split(",") : [part]));
 }
