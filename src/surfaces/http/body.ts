@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import type { Json } from "../../core/json.ts";
 import { readJson } from "../../wire/json.ts";
 import { Unreadable } from "../../wire/limits.ts";
+import type { Line } from "../../wire/lines.ts";
 import { HttpRefusal } from "./refusal.ts";
 
 /** Holds no more than `maxBytes`, whatever the request declares. Rejects with an `HttpRefusal`. */
@@ -22,16 +23,15 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
   });
 }
 
-/** A body as text, without its byte order mark. */
-export function textOf(bytes: Buffer): string | Unreadable {
+/** A body as the wire's reader takes it, without its byte order mark. */
+export function utf8Of(bytes: Buffer): Line {
   if (!isUtf8(bytes)) return new Unreadable("It is not valid UTF-8.");
-  const text = bytes.toString();
-  return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+  return { bytes, start: bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0, end: bytes.length };
 }
 
 /** Reads as strictly as the wire does. */
 export function jsonOf(bytes: Buffer): Json | Unreadable {
-  const text = textOf(bytes);
+  const text = utf8Of(bytes);
   return text instanceof Unreadable ? text : readJson(text);
 }
 

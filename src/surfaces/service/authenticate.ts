@@ -1,10 +1,11 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import type { Caller } from "../../core/request.ts";
 import { readCaller } from "../../wire/caller.ts";
 import { copyJson } from "../../wire/copy.ts";
 import { readName } from "../../wire/fields.ts";
 import { Unreadable } from "../../wire/limits.ts";
-import { jsonOf, textOf } from "../http/body.ts";
+import { jsonOf } from "../http/body.ts";
 import { HttpRefusal } from "../http/refusal.ts";
 import type { SecretKind } from "../http/secret.ts";
 import type { Client } from "./client.ts";
@@ -47,8 +48,8 @@ function withHeaders(client: Client, { "remit-caller": caller, "remit-run": run 
   try {
     return {
       ...client,
-      caller: caller === undefined ? client.caller : readCaller(decoded(caller, jsonOf), copyJson),
-      run: run === undefined || !client.namesRuns ? client.run : readName(decoded(run, textOf), "Remit-Run"),
+      caller: caller === undefined ? client.caller : callerIn(bytesOf(caller)),
+      run: run === undefined || !client.namesRuns ? client.run : readName(bytesOf(run).toString(), "Remit-Run"),
     };
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
@@ -56,9 +57,13 @@ function withHeaders(client: Client, { "remit-caller": caller, "remit-run": run 
   }
 }
 
-/** Node gives a header's bytes as Latin-1. */
-function decoded<T>(header: string | string[], read: (bytes: Buffer) => T | Unreadable): T {
-  const value = read(Buffer.from(String(header), "latin1"));
+function callerIn(bytes: Buffer): Caller {
+  const value = jsonOf(bytes);
   if (value instanceof Unreadable) throw value;
-  return value;
+  return readCaller(value, copyJson);
+}
+
+/** Node gives a header's bytes as Latin-1. */
+function bytesOf(header: string | string[]): Buffer {
+  return Buffer.from(String(header), "latin1");
 }

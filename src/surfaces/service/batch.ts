@@ -1,6 +1,5 @@
-import { Unreadable } from "../../wire/limits.ts";
 import { type Line, LineSplitter } from "../../wire/lines.ts";
-import { textOf } from "../http/body.ts";
+import { utf8Of } from "../http/body.ts";
 import { HttpRefusal } from "../http/refusal.ts";
 
 export const MAX_BATCH = 1000;
@@ -17,9 +16,9 @@ export function splitBody(body: Buffer, contentType = ""): Batch {
     const splitter = new LineSplitter(body.length);
     return { form: "lines", items: withinLimit([...splitter.push(body), ...splitter.end()]) };
   }
-  const text = textOf(body);
-  const isArray = /^\s*\[/.test(text instanceof Unreadable ? body.toString() : text);
-  return isArray ? { form: "array", items: arrayItems(body).map(textOf) } : { form: "single", items: [text] };
+  // Only white space, or a byte order mark, can stand before an array.
+  const isArray = body[0] !== 0x7b && /^\s*\[/.test(body.toString());
+  return isArray ? { form: "array", items: arrayItems(body).map(utf8Of) } : { form: "single", items: [utf8Of(body)] };
 }
 
 export function withinLimit<T>(items: readonly T[]): readonly T[] {

@@ -37,9 +37,8 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
     const { form, items } = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
     service.chargeBatch(client, items.length);
     const requests = items.map((item) => requestFromLine(item, client.caller));
-    const replies = items.length === 0 ? [] : await service.answer(client, requests, incoming.headers);
-    const lines = replies.map(replyJson);
-    const body = form === "array" ? `[${lines}]\n` : lines.map((line) => `${line}\n`).join("");
+    const replies = (await service.answer(client, requests, incoming.headers)).map(replyJson);
+    const body = form === "array" ? `[${replies.join()}]\n` : replies.map((reply) => `${reply}\n`).join("");
     return new Response(body, { headers: { "content-type": form === "lines" ? NDJSON : "application/json" } });
   }
 

@@ -1,0 +1,115 @@
+// `remit serve` against OPA's server, under wrk: one request of the shared workload in each POST.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ENV, median, ndjson, REMIT, ROOT, SCRATCH, scratchFile } from "./harness/measure.mjs";
+import { installOpa } from "./harness/opa.mjs";
+import { atLeast, figure, report, times } from "./harness/report.mjs";
+import { remitPolicy, requests } from "./harness/workload.mjs";
+
+const SECONDS = Number(process.env.BENCH_SECONDS ?? 5);
+const ROUNDS = 3;
+const CONNECTIONS = 64;
+const TOKEN = randomBytes(24).toString("hex");
+const HEADERS = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
+const workload = [...requests(100_000)];
+
+const script = scratchFile(
+  "load.lua",
+  `local all, at = {}, 0
+function init(args)
+  local headers = { Authorization = "${HEADERS.authorization}", ["Content-Type"] = "application/json" }
+  for body in io.lines(args[1]) do all[#all + 1] = wrk.format("POST", nil, headers, body) end
+end
+function request()
+  at = at % #all + 1
+  return all[at]
+end
+function done(summary, latency)
+  local e = summary.errors
+  io.write(string.format("RESULT %f %f %d", summary.requests / summary.duration * 1e6, latency:percentile(99) / 1000,
+    e.connect + e.read + e.write + e.status + e.timeout))
+end`,
+);
+
+const policy = scratchFile("policy.json", remitPolicy());
+const remitOn = (state) => ({
+  command: (port) => [...REMIT, "serve", "--policy", policy, "--state", state, "--port", port],
+  path: "/v1/decide",
+  body: (request) => request,
+  verdict: (reply) => reply.decision,
+});
+const opaFolder = installOpa();
+const servers = {
+  "OPA server": {
+    command: (port) => [
+      process.env.OPA ?? join(opaFolder, "conda/bin/opa"),
+      ...["run", "--server", "--addr", `127.0.0.1:${port}`, "--log-level", "error", "--skip-version-check"],
+      ...[join(ROOT, "bench/opa/gate.rego"), join(opaFolder, "data.json")],
+    ],
+    path: "/v1/data/gate/decision",
+    body: (input) => ({ input }),
+    verdict: (reply) => reply.result,
+  },
+  "Remit, memory": remitOn("memory"),
+  "Remit, SQLite with its log": remitOn(join(SCRATCH, "remit.db")),
+};
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return String(port);
+}
+
+async function start({ command, path, body, verdict }, index) {
+  const port = await freePort();
+  const [program, ...args] = command(port);
+  const child = spawn(program, args, { env: { ...ENV, REMIT_TOKEN: TOKEN }, stdio: ["ignore", "ignore", "inherit"] });
+  process.on("exit", () => child.kill());
+  const url = `http://127.0.0.1:${port}${path}`;
+  const post = (request) => fetch(url, { method: "POST", headers: HEADERS, body: JSON.stringify(body(request)) });
+  for (let tries = 0; !(await post(workload[0]).catch(() => false)); tries++) {
+    assert(tries < 300 && child.exitCode === null, `${program} did not start.`);
+    await sleep(100);
+  }
+  const verdicts = [];
+  for (const request of workload.slice(0, 300)) verdicts.push(verdict(await (await post(request)).json()));
+  return { child, url, verdicts, bodies: scratchFile(`bodies-${index}`, ndjson(workload.map(body))), rounds: [] };
+}
+
+function load({ url, bodies }, seconds) {
+  const args = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, "--timeout", "10s", "-s", script, url, "--", bodies];
+  const [rate, p99, errors] = execFileSync("wrk", args, { encoding: "utf8" })
+    .split("RESULT ")[1]
+    .split(" ")
+    .map(Number);
+  assert.equal(errors, 0, `${url} failed some requests.`);
+  return { rate, p99 };
+}
+
+const running = await Promise.all(Object.values(servers).map(start));
+for (const server of running) assert.deepEqual(server.verdicts, running[0].verdicts);
+for (const server of running) load(server, 2);
+for (let round = 0; round < ROUNDS; round++) for (const server of running) server.rounds.push(load(server, SECONDS));
+await Promise.all(running.map(({ child }) => child.kill() && once(child, "exit")));
+
+const middle = ({ rounds }, key) => median(rounds.map((round) => round[key]));
+report(
+  `HTTP: wrk with ${CONNECTIONS} connections on the same machine, median of ${ROUNDS} rounds of ${SECONDS} s`,
+  Object.keys(servers).map((name, index) => {
+    const rate = middle(running[index], "rate");
+    const ratio = rate / middle(running[0], "rate");
+    return {
+      Server: name,
+      "Requests/s": figure(rate),
+      "p99, ms": figure(middle(running[index], "p99")),
+      ...(index > 0 && { "Against OPA": times(ratio), ...atLeast(ratio, 2) }),
+    };
+  }),
+);
