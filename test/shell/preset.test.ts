@@ -38,6 +38,16 @@ lines(judge, "allow")`
   npx --no-install tsc
   .venv/bin/python -m pytest
   gzip a.log
+  mvn -q -pl core clean verify -DskipTests
+  gradle --no-daemon :app:test --tests 'com.x.*'
+  cmake -B build -DCMAKE_BUILD_TYPE=Release
+  RUSTFLAGS="-D warnings" cargo build
+  CC=clang CFLAGS="-O2 -g" make
+  uv run --group dev pytest
+  npm exec tsc
+  pnpm -F web test
+  nyc --require ts-node/register --extension .ts mocha
+  go env GOPATH
   deno run -A src/a.ts
   node --test test/
   node --import tsx scripts/a.ts -p 3000
@@ -100,6 +110,15 @@ lines(judge, "else")`
   git config core.hooksPath x
   git remote -v add x y
   npx some-package
+  npm exec some-package
+  bun x some-package
+  go run example.com/tool@latest
+  go env -w GOFLAGS=-x
+  mvn clean exec:exec -Dexec.executable=sh
+  ./gradlew build :app:publishPlugins
+  CFLAGS=-fplugin=x make
+  CFLAGS=-Wl,-plugin=x make
+  cmake -DCMAKE_INSTALL_PREFIX=/usr -B build
   deno run -A npm:some-package
   deno run https://example.com/a.ts
   git apply a.patch
@@ -127,6 +146,9 @@ lines(judge, "needs_approval")`
   .venv/bin/pip install requests
   python -m pip install requests
   sudo make install
+  mvn clean deploy
+  gradle build publish
+  rake test release
   npm run deploy
 `;
 

@@ -17,7 +17,9 @@ const HARMLESS = anyOf(
   (?!LD_|GIT_)\\w+_(DEBUG|LOG|LOG_LEVEL|COLOR|NO_WARNINGS|TELEMETRY_DISABLED|TEST_THREADS|NUM_THREADS)=[\\w,:=*.-]*
   (TEST_\\w+|\\w+_TESTS?|\\w+_SEED)=(\\d*|true|false) (NODE_V8_COVERAGE|TS_NODE_PROJECT)=.*
   (RUST_BACKTRACE|CARGO_INCREMENTAL|CGO_ENABLED|GOOS|GOARCH|GOMAXPROCS|GO111MODULE|TS_NODE_TRANSPILE_ONLY)=\\w*
-  PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8|IOENCODING|FAULTHANDLER|DEVMODE)=[\\w-]*
+  PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8|IOENCODING|FAULTHANDLER|DEVMODE|WARNINGS)=[\\w-]*
+  (C|CXX|CPP|RUST|RUSTDOC)FLAGS=((-O[0-3sgz]?|-g\\d?|-W[\\w=-]+|-[DA][\\w=]+|-[DAW]\\s\\w+|-std=[\\w+]+|-fsanitize=[a-z,]+|-fPIC)(\\s|$))*
+  (CC|CXX)=(cc|gcc|clang|(c|g|clang)\\+\\+)(-\\d+)?
   GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)=.*|(TERMINAL_PROMPT|OPTIONAL_LOCKS)=0)
   (GIT_)?PAGER=(cat)? (GIT_)?EDITOR=(true|:)
   NODE_OPTIONS=(\\s*--(max[-_]old[-_]space[-_]size=\\d+|experimental-vm-modules|enable-source-maps|no-warnings|no-deprecation|trace-[a-z]+|expose-gc|openssl-legacy-provider))*`,

@@ -12,14 +12,25 @@ const SHELL = words(`
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
   ...words("env time timeout gtimeout nice nohup stdbuf xargs sh bash npx bunx cross-env shx concurrently c8 nyc"),
-  ...["npm exec --", "pnpm exec", "yarn exec", "uv run", "poetry run", "pipenv run", "pdm run", "bundle exec"],
+  ...[
+    "npm exec",
+    "npm x",
+    "bun x",
+    "pnpm exec",
+    "yarn exec",
+    "uv run",
+    "poetry run",
+    "pipenv run",
+    "pdm run",
+    "bundle exec",
+  ],
   ...["python -m", "python3 -m"],
 ];
 
 const FILES = words(`
   ls tree find fd cat head tail wc nl tac rev stat file du df diff cmp comm grep egrep fgrep rg sed awk jq sort uniq cut
   tr paste column fold tee xxd od hexdump strings base64 md5sum sha1sum sha256sum shasum mkdir touch cp mv rm rmdir ln
-  chmod tar zip gzip gunzip zcat expand cksum sha512sum`);
+  chmod tar zip gzip gunzip zcat expand less more cloc tokei cksum sha512sum`);
 
 const GIT = under(
   "git",
@@ -48,6 +59,7 @@ const JAVASCRIPT = [
   ...["cypress run", "lerna run", "prisma generate", "prisma format", "prisma validate", "svelte-kit sync"],
   ...under("node-gyp", "build, rebuild, configure, clean"),
   ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
+  "NODE_PATH=",
   ...words("npm-run-all2 esno jiti ts-node-dev jake hereby lint-staged"),
   // Compilers and bundlers.
   ...words(`
@@ -105,14 +117,12 @@ const COMPILED = [
   ...under("cargo", "build, check, test, run, bench, clippy, fmt, doc, clean, tree, metadata, nextest, --version"),
   ...under("cargo", "b, c, t, r, fix, expand, llvm-cov, tarpaulin, insta, miri, machete, new, init, version, -V"),
   ...["rustup show", "mdbook build", "mdbook test", "zig build", "zig test", "zig fmt"],
-  ...under("go", "build, test, run, vet, fmt, generate, list, doc, version, fix, work use"),
-  ...under("go", "mod init, mod verify, mod graph, mod why, mod edit, tool cover"),
-  ...under("mvn", "compile, test, package, verify, clean, validate, test-compile, dependency:tree, -v, --version"),
-  ...under("mvn", "spotless:check, spotless:apply, checkstyle:check"),
-  ...under("gradle", "build, test, check, assemble, clean, tasks, run, jar, dependencies, spotlessApply, --version"),
+  ...under("go", "build, test, run, vet, fmt, generate, list, doc, version, env, fix, work use"),
+  ...under("go", "mod init, mod tidy, mod verify, mod graph, mod why, mod edit, tool cover"),
   ...["bazel", "bazelisk"].flatMap((bazel) => under(bazel, "build, test, query")),
   ...under("sbt", "compile, test"),
   ...under("bundle", "check, list, show, --version"),
+  ...under("terraform", "fmt, validate"),
   ...under("rails", "test, routes"),
   ...under("gem", "build, list"),
   ...["dart", "flutter"].flatMap((tool) => under(tool, "test, analyze, format")),
@@ -120,7 +130,9 @@ const COMPILED = [
   ...under("dotnet", "build, test, run, format, clean"),
   ...under("swift", "build, test"),
   ...under("mix", "compile, test, format"),
-  ...words("make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt"),
+  ...words(
+    "mvn gradle make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt",
+  ),
   ...words("golangci-lint javac java perl php ruby rake rspec rubocop phpunit shellcheck shfmt"),
   ...words(`
     rustdoc goimports gofumpt staticcheck revive gosec errcheck ant javadoc javap kotlinc ktlint gmake autoreconf autoconf
@@ -147,11 +159,11 @@ export const ask: readonly string[] = [
   ...words("deploy.sh publish.sh release.sh"),
   ...under("git", "push, pull, fetch, clone"),
   ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) =>
-    under(manager, "install, publish, run deploy, run release, run env"),
+    under(manager, "install, publish, run deploy, run release, run publish, run env"),
   ),
   ...["pip", "pip3"].flatMap((pip) => under(pip, "install, download")),
   ...["make", "just"].flatMap((runner) => under(runner, "install, deploy, publish, release")),
-  ...["ninja install", "meson install", "rake release", "rake install"],
+  ...["sbt publish", "ninja install", "meson install", "rake release", "rake install"],
   ...["mvn", "mvnw"].flatMap((maven) => [`${maven} deploy`, `${maven} install`]),
   ...["gradle", "gradlew"].map((gradle) => `${gradle} publish`),
 ];

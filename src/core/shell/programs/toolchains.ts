@@ -34,7 +34,7 @@ const DENO_RUN: Program = {
 };
 
 const PACKAGE_MANAGER: Program = {
-  values: { folder: "--prefix -C|--dir --cwd", maybe: "--workspace --filter --loglevel" },
+  values: { folder: "--prefix -C|--dir --cwd", maybe: "--workspace --filter|-F --loglevel" },
   plain: "-s|--silent -q|--quiet -r|--recursive --workspaces --if-present -v|--version",
   guarded: `--script-shell --shell --node-options --userconfig --globalconfig --git --editor --browser --registry
     -g|--global --config.script-shell --config.node-options`,
@@ -68,7 +68,9 @@ const CARGO: Program = {
 const GO: Program = {
   syntax: "words",
   values: { text: "-run -bench -skip", folder: "-C" },
-  guarded: "-exec -toolexec -vettool",
+  // A package with a version is fetched, whatever the project depends on.
+  implies: { "--remote": /^[\w-]+\.[\w./-]+@/ },
+  guarded: "-exec -toolexec -vettool --remote",
 };
 
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
@@ -81,12 +83,20 @@ export const TOOLCHAINS: Table = {
     values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel" },
     commands: PACKAGE_COMMANDS,
   },
-  "pnpm yarn": { ...PACKAGE_MANAGER, shortens: true, commands: PACKAGE_COMMANDS },
+  "pnpm yarn": {
+    ...PACKAGE_MANAGER,
+    plain: `${PACKAGE_MANAGER.plain} -w|--workspace-root --parallel --stream`,
+    shortens: true,
+    commands: PACKAGE_COMMANDS,
+  },
   bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
   "c8 nyc": {
     ...RUNNER,
-    values: { maybe: "-r|--reporter -x|--exclude -n|--include --lines --branches --functions --statements" },
-    plain: "--all --100 --check-coverage --clean --silent --cache --no-clean --per-file",
+    values: {
+      maybe: `-r|--reporter -x|--exclude -n|--include -e|--extension --lines --branches --functions --statements -i|--require
+        -o|--report-dir|--reports-dir --temp-dir|--temp-directory --src --config --nycrc-path`,
+    },
+    plain: "-a|--all --100 --check-coverage --clean -s|--silent --cache --no-cache --no-clean --per-file --skip-full",
     packaged: true,
     commands: { "report check-coverage": {} },
   },
@@ -107,7 +117,15 @@ export const TOOLCHAINS: Table = {
     launches: true,
   },
   pytest: { values: { text: "-k -m" }, guarded: "--pastebin" },
-  "uv poetry pipenv pdm": { commands: { run: { ...RUNNER, plain: "--frozen --locked --no-sync -q|--quiet" } } },
+  "uv poetry pipenv pdm": {
+    commands: {
+      run: {
+        ...RUNNER,
+        values: { text: "--group --extra --package" },
+        plain: "--frozen --locked --no-sync -q|--quiet --all-extras --all-groups --dev --no-dev --offline -m|--module",
+      },
+    },
+  },
   bundle: { commands: { exec: RUNNER } },
   "perl ruby": {
     ...SCRIPT,
@@ -123,8 +141,29 @@ export const TOOLCHAINS: Table = {
     guarded: "-E|--eval -p|--print-data-base",
   },
   just: { values: { folder: "-d|--working-directory" }, guarded: "-c|--command --shell --shell-arg --set --chooser" },
-  cmake: { values: { text: "--target" }, guarded: "-E --install" },
+  // These take several tasks in one command, so an `ask` or `deny` entry's task may be any of them.
+  "mvn mvnw": {
+    implies: { "--plugin": /^(exec|antrun|release|scm|wagon|deploy|install):|^dependency:(get|copy$|purge)|:.*:/ },
+    guarded: "--plugin",
+    launches: true,
+  },
+  "gradle gradlew": {
+    values: { text: "--tests" },
+    implies: { "--publish": /(^|:)(pub|upload|deploy|release)/i },
+    guarded: "--publish --scan",
+    launches: true,
+  },
+  "ant ninja sbt": { launches: true },
+  rake: { guarded: "-e|--execute -p|--execute-print -E|--execute-continue", launches: true },
+  cmake: { values: { text: "--target -G", maybe: "-D", file: "-S -B" }, guarded: "-E --install" },
   "cc c++ gcc g++ clang clang++": COMPILER,
   cargo: { ...CARGO, commands: { "build|b check|c test|t run|r bench clippy fmt doc|d clean tree": CARGO } },
-  go: { ...GO, commands: { "build test run vet generate list install": GO } },
+  go: {
+    ...GO,
+    commands: {
+      "build test run vet generate list": GO,
+      install: { ...GO, implies: {} },
+      env: { syntax: "words", guarded: "-w -u" },
+    },
+  },
 };
