@@ -27,7 +27,7 @@ export function decide(step: Step, request: Request): Reply {
     case "end":
       return finishRun(step, request, run);
     case "user":
-      learnFromUser(step, run, request.text);
+      learnFromUser(step, run, request);
       return { id: request.id, op: "user" };
   }
 }

@@ -6,7 +6,7 @@ import { echoTest } from "./echo.ts";
 import { bothEnds, ledgerOf } from "./ledger.ts";
 import { spellingOf, spellingsFor } from "./spelling.ts";
 import { fitsTemplate, rememberTemplates, TEMPLATE } from "./template.ts";
-import { rememberUserText, typedPhrase, USER } from "./user-text.ts";
+import { rememberUserText, typedPhrase, USER, type UserMessage } from "./user-text.ts";
 import { vouchedTexts } from "./voucher.ts";
 
 export const BUILT_IN_KINDS: readonly string[] = [USER, TEMPLATE];
@@ -23,11 +23,11 @@ export function knows(step: Step, run: Run, kind: string, value: string | number
   return kind === USER && typedPhrase(ledger, String(value));
 }
 
-export function learnFromUser(step: Step, run: Run, text: string): void {
+export function learnFromUser(step: Step, run: Run, message: UserMessage): void {
   const ledger = ledgerOf(step, run);
   if (ledger === undefined) return;
-  if (step.policy.originKinds.has(USER)) rememberUserText(ledger, text);
-  if (step.policy.originKinds.has(TEMPLATE)) rememberTemplates(ledger, text);
+  if (step.policy.originKinds.has(USER)) rememberUserText(ledger, message);
+  if (step.policy.originKinds.has(TEMPLATE)) rememberTemplates(ledger, message.text);
 }
 
 /** Takes the result of an allowed call that succeeded. `passed` is the call's `echoMarks`. */

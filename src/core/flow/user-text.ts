@@ -20,27 +20,46 @@ const LONGEST_PHRASE = 16_384;
 /** A message's hash, a dot and the number of a passage in it. */
 type Place = string;
 type Hasher = (text: string) => string;
+export type UserMessage = { readonly text: string };
 
-export function rememberUserText(ledger: Ledger, text: string): void {
+/** What is kept of a message, before it is hashed. */
+interface Excerpt {
+  /** Each with its number in the message. */
+  readonly passages: readonly (readonly [number, readonly Token[]])[];
+  readonly words: readonly string[];
+}
+
+/** A remote store answers one request several times over, and a long message should be read only once. */
+const excerpts = new WeakMap<UserMessage, Excerpt>();
+
+export function rememberUserText(ledger: Ledger, message: UserMessage): void {
+  const excerpt = excerpts.get(message) ?? excerptOf(message.text);
+  excerpts.set(message, excerpt);
   const hashOf = tokenHasher(ledger);
-  const tokens = tokensOf(text);
   // The oldest entries are forgotten first, so those that matter most are written last.
-  const places = rememberPassages(ledger, ledger.hash("user message", text).slice(0, 12), tokens, hashOf);
-  const words = new Set(tokens.filter(({ isWord }) => isWord).map((word) => word.text));
-  const kept = [...bothEnds([...words], MOST_WORDS), ...bothEnds([...findLinks(text)], MOST_WORDS)];
-  for (const word of new Set(kept.map(hashOf))) {
+  const places = rememberPassages(ledger, ledger.hash("user message", message.text).slice(0, 12), excerpt, hashOf);
+  for (const word of new Set(excerpt.words.map(hashOf))) {
     const all = new Set([...(ledger.get<Place[]>(word) ?? []), ...(places.get(word) ?? [])]);
     ledger.put(word, bothEnds([...all], PLACES_PER_WORD));
   }
 }
 
-/** Gives the places of each word, by its hash. */
-function rememberPassages(ledger: Ledger, message: string, tokens: readonly Token[], hashOf: Hasher) {
-  const places = new Map<string, Set<Place>>();
+function excerptOf(text: string): Excerpt {
+  const tokens = tokensOf(text);
   const numbers = Array.from({ length: Math.ceil(tokens.length / PASSAGE_TOKENS) }, (_, number) => number);
-  for (const number of bothEnds(numbers, MOST_PASSAGES)) {
+  const passageAt = (number: number) => tokens.slice(number * PASSAGE_TOKENS, (number + 1) * PASSAGE_TOKENS);
+  const words = new Set(tokens.filter(({ isWord }) => isWord).map((word) => word.text));
+  return {
+    passages: bothEnds(numbers, MOST_PASSAGES).map((number) => [number, passageAt(number)]),
+    words: [...bothEnds([...words], MOST_WORDS), ...bothEnds([...findLinks(text)], MOST_WORDS)],
+  };
+}
+
+/** Gives the places of each word, by its hash. */
+function rememberPassages(ledger: Ledger, message: string, { passages }: Excerpt, hashOf: Hasher) {
+  const places = new Map<string, Set<Place>>();
+  for (const [number, passage] of passages) {
     const place = `${message}.${number}`;
-    const passage = tokens.slice(number * PASSAGE_TOKENS, (number + 1) * PASSAGE_TOKENS);
     ledger.put(place, marksOf(passage, hashOf));
     for (const word of passage.filter(({ isWord }) => isWord).map(({ text }) => hashOf(text))) {
       places.set(word, (places.get(word) ?? new Set<Place>()).add(place));
