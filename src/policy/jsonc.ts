@@ -35,21 +35,29 @@ const SYNTAX_MESSAGES: Record<string, string> = {
 
 /** Reads JSON with comments and trailing commas. `value` is undefined if the syntax is broken. */
 export function parseJsonc(text: string): { value: Json | undefined; problems: PlacedProblem[] } {
-  const plain = parsePlain(text);
+  const plain = parsePlain(text) ?? parsePlain(text, withoutExtras);
   if (plain !== undefined) return { value: plain, problems: [] };
   const { tree, problems } = parseTree(text);
   return { value: tree && problems.length === 0 ? valueIn(tree, text, 0, problems) : undefined, problems };
 }
 
 /** The native parser is many times faster, which shows at start-up. It serves wherever there is nothing to point at. */
-function parsePlain(text: string): Json | undefined {
-  if (/__proto__|\\u00[567]/.test(text)) return undefined;
+function parsePlain(written: string, clean = (text: string) => text): Json | undefined {
+  if (/__proto__|\\u00[567]/.test(written)) return undefined;
   try {
+    const text = clean(written);
     const value = JSON.parse(text);
     return isPlainlySound(text, value) || !(readJson(text) instanceof Unreadable) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Without comments and trailing commas. Strings, and a comment that is not closed, are matched only to be kept. */
+function withoutExtras(text: string): string {
+  return text
+    .replace(/("[^"\\]*(?:\\.[^"\\]*)*"?|\/\*(?!.*?\*\/).*)|\/\*.*?\*\/|\/\/[^\r\n]*/gs, "$1 ")
+    .replace(/("[^"\\]*(?:\\.[^"\\]*)*"?)|,(?=\s*[\]}])(?<![[{,]\s*,)/gs, "$1");
 }
 
 function parseTree(text: string): { tree: Node | undefined; problems: PlacedProblem[] } {
