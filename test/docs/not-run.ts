@@ -8,5 +8,8 @@ export const NOT_RUN = [
   ["docs/shell.md", "npx vitest", "It is itself a test."],
   ["docs/inbox.md", "remit inbox", "A server that runs until it is stopped. test/inbox starts it."],
   ["docs/inbox.md", "--public ed25519:…", "The key comes from a browser. test/inbox enrols one."],
+  ["docs/service.md", "remit serve --token-file", "A server on a fixed port. test/service starts it on a free one."],
+  ["docs/service.md", "id.example.com", "It names an issuer elsewhere. test/service uses a mock."],
+  ["docs/operations.md", "docker compose", "It needs Docker."],
   ["docs/state.md", "db.example.com", "It names a database elsewhere. test/store uses one of its own."],
 ];
