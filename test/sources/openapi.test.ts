@@ -106,6 +106,12 @@ describe("calls", () => {
     expect(last().body).toBe("user=a%26admin%3D1");
   });
 
+  test("text that no URL can hold is known not to have been sent", async () => {
+    const { call } = await shop();
+    await expect(call("getOrder", { id: "\ud800" }, acme)).rejects.toMatchObject({ wasSent: false });
+    await expect(call("listOrders", { tenant: "\ud800" }, acme)).rejects.toMatchObject({ wasSent: false });
+  });
+
   test("any text stays one path segment and one query value, or is not sent", async () => {
     const { call, last } = await shop();
     const unit = fc.constantFrom(..."./\\?#&=%;{} \né", "..", "%2e", "a");

@@ -1,5 +1,5 @@
 import type { OpenapiSettings } from "../../policy/source-shape.ts";
-import { type Connection, NotSent, type Opening } from "../connection.ts";
+import { type Call, type Connection, NotSent, type Opening } from "../connection.ts";
 import { HttpStatus, httpUrl, locate, readDocument, send, toReply } from "../http.ts";
 import { fill } from "../values.ts";
 import { loadDescription } from "./document.ts";
@@ -27,6 +27,14 @@ export function openOpenapi(settings: OpenapiSettings, opening: Opening): Connec
     throw new NotSent('its description names no server. Set "openapi": {"spec": …, "url": …}');
   }
 
+  function requestFor(operation: Operation, call: Call) {
+    try {
+      return buildRequest(baseOf(operation), operation, call);
+    } catch (error) {
+      throw error instanceof URIError ? new NotSent("an argument holds half of a character") : error;
+    }
+  }
+
   return {
     async discover(signal, wanted) {
       const document = await loadDescription(location, (url) => read(url, signal));
@@ -34,7 +42,7 @@ export function openOpenapi(settings: OpenapiSettings, opening: Opening): Connec
     },
     async call(call) {
       const operation = call.definition.call as Operation;
-      return toReply(await send(buildRequest(baseOf(operation), operation, call)));
+      return toReply(await send(requestFor(operation, call)));
     },
     async close() {},
   };
