@@ -33,6 +33,7 @@ lines(judge, "allow")`
   ./node_modules/.bin/tsc -p .
   pnpm --filter web test
   yarn build
+  yarn fuzz --fast
   pnpm test:unit -u
   yarn vitest run
   npx --no-install tsc
@@ -127,6 +128,11 @@ lines(judge, "else")`
   pnpm sh -c ls
   pnpm rimraf .
   yarn dlx tsc
+  yarn upgrade
+  yarn global add x
+  yarn upgradeInteractive
+  yarn rimraf .
+  pnpm fuzz
   npx --yes tsc
   tar cf host:a src
   sed -i.json p policy
@@ -150,6 +156,7 @@ lines(judge, "needs_approval")`
   gradle build publish
   rake test release
   npm run deploy
+  yarn deploy
 `;
 
 lines(judge, "deny")`

@@ -25,11 +25,13 @@ const MARKUP = new RegExp(
   "gi",
 );
 
-const SCHEME = /[a-z]:[/\\]{2}|(?:https?|ftp|mailto|javascript|\btel):[^\s*_]|\bdata:\w+\/|\bwww\.[\p{L}\p{N}]/u;
+const SCHEME = once(
+  () => /[a-z]:[/\\]{2}|(?:https?|ftp|mailto|javascript|\btel):[^\s*_]|\bdata:\w+\/|\bwww\.[\p{L}\p{N}]/u,
+);
 const IP_ADDRESS = /(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)|@\[/;
-const LAST_LABEL = /(?<=[^\s.]\.|[a-z\d]。)(xn--|[a-z\d]+|[\p{L}\p{M}]+)/gu;
-const OPENING = /["'`<>([{*_~\p{Pi}]/u;
-const CLOSING = /["'`>)\]}*_~.,;:!?…。\p{Pf}]/u;
+const LAST_LABEL = once(() => /(?<=[^\s.]\.|[a-z\d]。)(xn--|[a-z\d]+|[\p{L}\p{M}]+)/gu);
+const OPENING = once(() => /["'`<>([{*_~\p{Pi}]/u);
+const CLOSING = once(() => /["'`>)\]}*_~.,;:!?…。\p{Pf}]/u);
 const LONGEST_PARSED = 2048;
 const MOST_CLOSING_MARKS = 8;
 
@@ -72,8 +74,8 @@ function* candidates(targets: readonly string[], prose: string): Generator<strin
 function mayHoldLink(piece: string): boolean {
   if (!/[.:@。．｡]/.test(piece)) return false;
   const folded = plainForm(piece).toLowerCase();
-  if (SCHEME.test(folded) || IP_ADDRESS.test(folded)) return true;
-  for (const [label] of folded.matchAll(LAST_LABEL)) if (isTopLevelDomain(label)) return true;
+  if (SCHEME().test(folded) || IP_ADDRESS.test(folded)) return true;
+  for (const [label] of folded.matchAll(LAST_LABEL())) if (isTopLevelDomain(label)) return true;
   return false;
 }
 
@@ -93,7 +95,7 @@ function linksInPiece(piece: string): string[] {
 }
 
 function trimMarks(piece: string): string {
-  const [start, end] = innerSpan(piece, OPENING, CLOSING);
+  const [start, end] = innerSpan(piece, OPENING(), CLOSING());
   if (piece.length - end > MOST_CLOSING_MARKS) return piece.slice(start);
   const inner = piece.slice(start, end);
   // A bracket that the link itself opened is part of it, as in `/wiki/Mercury_(planet)`.

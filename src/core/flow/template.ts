@@ -1,3 +1,4 @@
+import { once } from "../once.ts";
 import type { Ledger } from "./ledger.ts";
 import { hasLetterOrDigit } from "./words.ts";
 
@@ -6,10 +7,12 @@ export const TEMPLATE = "template";
 
 const LONGEST_OPENING = 60;
 const LONGEST_BLANK = 80;
-const QUOTED_FORM = /(?<![\p{L}\p{N}])["'“‘`]([^"'“”‘’`{}<>\n]{1,59} )(?:\{[\w -]{1,40}\}|<[\w -]{1,40}>)["'”’`]/gu;
+const QUOTED_FORM = once(
+  () => /(?<![\p{L}\p{N}])["'“‘`]([^"'“”‘’`{}<>\n]{1,59} )(?:\{[\w -]{1,40}\}|<[\w -]{1,40}>)["'”’`]/gu,
+);
 
 export function rememberTemplates(ledger: Ledger, text: string): void {
-  for (const [, opening = ""] of text.matchAll(QUOTED_FORM)) {
+  for (const [, opening = ""] of text.matchAll(QUOTED_FORM())) {
     if (hasLetterOrDigit(opening)) ledger.put(ledger.hash(TEMPLATE, opening), true);
   }
 }

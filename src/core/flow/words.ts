@@ -1,3 +1,5 @@
+import { once } from "../once.ts";
+
 /** A word, or the white space or one punctuation mark beside it. */
 export interface Token {
   readonly text: string;
@@ -5,12 +7,13 @@ export interface Token {
 }
 
 const SPACE = /(\s+|[，。、；：！？「」（）])/;
-const OPENING = /["'`<([{*¿¡#@\p{Pi}\p{Sc}„]/u;
-const CLOSING = /["'`>)\]}*.,;:!?…\p{Pf}“]/u;
-const SOLID = /[\p{L}\p{N}]/u;
+// A pattern with Unicode classes is slow to make, and most processes need none.
+const OPENING = once(() => /["'`<([{*¿¡#@\p{Pi}\p{Sc}„]/u);
+const CLOSING = once(() => /["'`>)\]}*.,;:!?…\p{Pf}“]/u);
+const SOLID = once(() => /[\p{L}\p{N}]/u);
 
 export function hasLetterOrDigit(text: string): boolean {
-  return SOLID.test(text);
+  return SOLID().test(text);
 }
 
 /** Without hidden characters and look-alike forms. Piles of accents are cut, since sorting one takes quadratic time. */
@@ -40,7 +43,7 @@ export function tokensOf(text: string): Token[] {
   for (const [index, piece] of text.replaceAll("\r\n", "\n").split(SPACE).entries()) {
     if (index % 2 === 1) addMarks([piece]);
     else if (hasLetterOrDigit(piece)) {
-      const [start, end] = innerSpan(piece, OPENING, CLOSING);
+      const [start, end] = innerSpan(piece, OPENING(), CLOSING());
       const word = piece.slice(start, end).replace(/(?<=.)['’]s$/, "");
       addMarks(piece.slice(0, start));
       tokens.push({ text: word, isWord: true });

@@ -71,7 +71,9 @@ const JAVASCRIPT = [
     google-closure-compiler minify html-minifier csso stylus node-sass autoprefixer pug handlebars pegjs jison
     lezer-generator tree-sitter node-gyp-build prebuildify napi cmake-js asc wasm-opt wat2wasm graphql-codegen
     openapi-typescript json2ts downlevel-dts typescript-json-schema api-documenter rollup-plugin-dts gen-esm-wrapper
-    svelte-package eleventy genversion exorcist flow-remove-types flow-copy-source`),
+    svelte-package eleventy genversion exorcist flow-remove-types flow-copy-source rescript bsb spago brunch tsb
+    ts-add-js-extension tsconfig-to-dual-package fix-esm-import-path dts-gen dts-bundle dts-buddy tsc-multi ts-bridge
+    uglify-js esm2cjs bundle-collapser webpack-dev-server webpack-bundle-analyzer zshy`),
   // Linters, formatters and documentation.
   ...words(`
     eslint tslint jshint prettier biome oxlint oxfmt dprint stylelint standard semistandard ts-standard snazzy xo gts
@@ -80,14 +82,18 @@ const JAVASCRIPT = [
     documentation jsdoc2md markdown-toc verb conventional-changelog commitlint type-coverage typedoc jsdoc doctoc auto-changelog npmignore
     jscs jslint eslint_d neostandard standardx prettier-standard prettier-eslint rome htmlhint html-validate jsonlint
     ec markdown-link-check dependency-check depcruise jscpd license-checker licensee npmPkgJsonLint fixpack bundlesize
-    bundlewatch are-the-types-wrong check-dts tsc-files ls-lint esdoc docco dox jsdoc-to-markdown marked marked-man`),
+    bundlewatch are-the-types-wrong check-dts tsc-files ls-lint esdoc docco dox jsdoc-to-markdown marked marked-man
+    coffeelint pretty-quick prettier-check typings-checker template-oss-check eslint-doc-generator
+    markdown-magic embedme tsdoc-markdown gzip-size pkg-size package-check`),
   // Test runners.
   ...words(`
     vitest jest mocha _mocha ava tap tape tap-spec uvu borp jasmine qunit karma lab nodeunit web-test-runner istanbul tsd
     tstyche dtslint vows expresso matcha mitata zora testem faucet tap-min tap-dot tap-arc covert lcov genhtml
     ts-mocha ts-jest brittle baretest test262-harness teenytest tap-nyc tap-summary tap-parser tapes nodeunit-x wtr
     cucumber-js testcafe stryker jasmine-node mochify electron-mocha codeceptjs poku tinybench`),
-  ...words("rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx cpr ncp is-ci"),
+  ...words(
+    "rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx cpr ncp is-ci in-publish not-in-publish replace-in-file",
+  ),
 ];
 
 const PYTHON = [

@@ -1,9 +1,10 @@
+import { once } from "../../core/once.ts";
 import { quote } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import type { ToolUse } from "./host.ts";
 
 // Codex trims what Unicode calls white space, which is not what `trim` removes.
-const EDGES = /^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu;
+const EDGES = once(() => /^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu);
 const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ?(.*)$/is;
 const FRAME = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;
 /** Another machine's files, or a header behind a line end that only some readers see. */
@@ -22,7 +23,7 @@ export function patchArguments({ name, kind, input }: ToolUse): string[] {
  */
 export function filesInPatch(patch: string): string[] {
   const files = patch.split("\n").flatMap((line) => {
-    const trimmed = line.replace(EDGES, "");
+    const trimmed = line.replace(EDGES(), "");
     const file = FILE_HEADER.exec(trimmed)?.[1];
     const isUnknown = file === undefined && line.startsWith("*** ") && !FRAME.test(trimmed);
     if (isUnknown || UNCLEAR.test(trimmed) || /\p{Cc}/u.test(file ?? "")) {

@@ -3,7 +3,7 @@ import { exact, type Field, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import { namesFlag } from "../matching.ts";
 import { witness } from "../patterns.ts";
-import { flagsOf, programName, programOf } from "../programs/table.ts";
+import { flagsOf, programName, programOf, spellingsIn } from "../programs/table.ts";
 import { newShell, type World } from "../world.ts";
 import { Call } from "./call.ts";
 
@@ -15,8 +15,14 @@ export function readCall(words: readonly Field[], line: Line): Call {
   const spelledOut = (verb: string) => new Call(words.toSpliced(words.indexOf(first), 0, { text: verb }));
   restrict(spelledOut("run"), line);
   if (line.rules.allowing(call).length + line.rules.restricting(call).length > 0) return call;
-  // pnpm runs any program if there is no such script, and no program has a colon in its name.
-  return spelledOut(/^[\w-]+:[\w:-]+$/.test(first.text) ? "run" : "exec");
+  return spelledOut(isScript(first.text, programOf(call.name)?.builtIn, line) ? "run" : "exec");
+}
+
+/** pnpm runs any program if there is no such script, and no program has a colon in its name. */
+function isScript(word: string, builtIn: string | undefined, line: Line): boolean {
+  if (/^[\w-]+:[\w:-]+$/.test(word)) return true;
+  if (builtIn === undefined || !/^[a-z][a-z\d-]*$/.test(word)) return false;
+  return !spellingsIn(builtIn).flat().includes(word) && !line.rules.knows(word);
 }
 
 /** Judges a command by the scope's lists, and gives the entries that cover it. */

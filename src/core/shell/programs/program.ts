@@ -90,6 +90,8 @@ export interface Program {
   readonly packaged?: true;
   /** `run` may be left out before a script, and `exec` before a program. */
   readonly shortens?: true;
+  /** With `shortens`: all its own commands. Any other first word is a script or a program that the project has. */
+  readonly builtIn?: string;
   /** Given no program, it runs its input: as shell source, or in a language that is not judged. */
   readonly input?: "line" | "code";
   /** An operand may be a program that it launches, so `ask` and `deny` entries are tried there too. */

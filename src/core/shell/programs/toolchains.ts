@@ -48,6 +48,13 @@ const PACKAGE_COMMANDS: Table = {
   node: NODE,
 };
 
+const SHORTENING: Program = {
+  ...PACKAGE_MANAGER,
+  plain: `${PACKAGE_MANAGER.plain} -w|--workspace-root --parallel --stream`,
+  shortens: true,
+  commands: PACKAGE_COMMANDS,
+};
+
 const TESTS: Program = {
   values: { text: "-t|--testNamePattern -g|--grep" },
   plain: "--run",
@@ -83,11 +90,13 @@ export const TOOLCHAINS: Table = {
     values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel" },
     commands: PACKAGE_COMMANDS,
   },
-  "pnpm yarn": {
-    ...PACKAGE_MANAGER,
-    plain: `${PACKAGE_MANAGER.plain} -w|--workspace-root --parallel --stream`,
-    shortens: true,
-    commands: PACKAGE_COMMANDS,
+  pnpm: SHORTENING,
+  yarn: {
+    ...SHORTENING,
+    builtIn: `access add audit autoclean bin cache check config constraints create dedupe dlx env exec explain
+      generate-lock-entry global help import info init install licenses link list lockfile login logout node npm outdated
+      owner pack patch patch-commit plugin policies prune publish rebuild remove search self-update set stage tag team
+      unlink unplug up upgrade upgrade-interactive version versions why workspace workspaces`,
   },
   bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
   "c8 nyc": {
