@@ -10,7 +10,7 @@ export function servesTenant({ tenants }: Approver, { tenant }: Caller): boolean
 }
 
 /** Whether this approver's signature counts towards one requirement. */
-export function counts(approver: Approver, { by, excludeCaller }: Requirement, caller: Caller): boolean {
+function counts(approver: Approver, { by, excludeCaller }: Requirement, caller: Caller): boolean {
   if (by === "host" || !servesTenant(approver, caller) || (excludeCaller && approver.name === caller.id)) return false;
   return by.includes(approver.name) || approver.groups.some((group) => by.includes(group));
 }

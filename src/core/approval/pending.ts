@@ -71,7 +71,7 @@ function answered({ owner, key }: Address): Address {
   return { kind: "answered", owner, key };
 }
 
-export function statementOf(action: Action, { id, expires, why }: PendingRecord): Statement {
+function statementOf(action: Action, { id, expires, why }: PendingRecord): Statement {
   return { id, expires: isoTime(expires), why, ...action };
 }
 

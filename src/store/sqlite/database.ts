@@ -124,8 +124,9 @@ export class SqliteDatabase implements Database {
   async close(): Promise<void> {
     if (!this.#open) return;
     this.#open = false;
-    // The stand-in driver only lets go of the file when its statements are collected. It should be whole before that.
-    this.#quietly("PRAGMA wal_checkpoint(PASSIVE)");
+    // The stand-in driver only lets go of the file when its statements are collected. The file should be whole before that,
+    // and its journal empty, or each one-shot process would have a longer one to read.
+    this.#quietly("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#connection.close();
   }
 

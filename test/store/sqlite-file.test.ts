@@ -1,7 +1,7 @@
-import { copyFileSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratchFolder, startRemit } from "../support/cli.ts";
+import { remit, scratchFolder, startRemit } from "../support/cli.ts";
 
 test.each([
   ["deleted", (path) => rmSync(path)],
@@ -13,4 +13,11 @@ test.each([
   change(path);
   expect((await gate.send({ tool: "read_status" })).code).toBe("state_unavailable");
   expect((await gate.close()).stderr).toContain("deleted or replaced");
+});
+
+test("a process that decides once leaves no journal for the next to read", () => {
+  const path = join(scratchFolder(), "state.db");
+  for (const _ of [1, 2])
+    expect(remit(["--state", path], { input: '{"tool":"read_status"}' }).stdout).toContain("allowed");
+  expect(statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0).toBe(0);
 });
