@@ -35,3 +35,10 @@ test.each([
   const codes = [name, "other"].map((file) => send({ tool: "read", arguments: { file: `/srv/${file}` } }).code);
   expect(codes).toEqual(["out_of_scope", "allowed"]);
 });
+
+test("a shell line that is too deep for the stack gets `else`, as any other past a limit does", () => {
+  const scope = { line: { shell: { allow: ["echo"] }, else: "needs_approval" } };
+  const { send } = gateFor(policyWith({ sh: { class: "read", schema: true, scope } }));
+  const { decision, reason } = send({ tool: "sh", arguments: { line: `echo $((${"1|".repeat(50_000)}1))` } });
+  expect([decision, reason]).toEqual(["needs_approval", expect.stringContaining("too complex")]);
+});

@@ -32,8 +32,10 @@ export function shellScope(options: ShellOptions, policyFolder: string): ScopeCh
         grammar.call(callee, { ...world, variables: new Map(), parameters: undefined, inFunction: true }, line);
       if (line.files.links.mayBeUsed()) line.within(value, () => line.refuse(WHY.link));
     } catch (error) {
-      if (!(error instanceof TooComplex)) throw error;
-      line.refuse(error.message);
+      if (error instanceof TooComplex) line.refuse(error.message);
+      // Thousands of operators in one sum make a tree too deep for the stack.
+      else if (error instanceof RangeError) line.refuse("is too complex to judge");
+      else throw error;
     }
     return line.miss;
   };
