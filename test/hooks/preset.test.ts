@@ -20,7 +20,9 @@ test("the preset's own cases pass", () => {
 test("a search's filter is held against each file that it finds, however many there are", () => {
   const many = Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`src/f${n}.txt`, ""]));
   const large = project(undefined, { ...many, "src/z/.ssh/f1.txt": "" });
-  expect(large.call("claude", "Grep", { pattern: "x", glob: "f1*" }).effect).toBe("ask");
+  const { effect, text } = large.call("claude", "Grep", { pattern: "x", glob: "f1*" });
+  expect(effect).toBe("ask");
+  expect(text.match(/f1\.txt/g)).toHaveLength(1);
   expect(large.call("claude", "Grep", { pattern: "x", glob: "f2*" }).effect).toBe("pass");
 });
 

@@ -20,8 +20,9 @@ export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObject
   if (strictest === undefined) return undefined;
   const why = `Argument "${scope.argument}" ${strictest.why}`;
   const alike = scope.secret ? [] : misses.filter((miss) => miss.why === strictest.why && miss.detail !== undefined);
-  const details = alike.slice(0, SHOWN_VALUES).map((miss) => miss.detail);
-  if (alike.length > SHOWN_VALUES) details.push(`and ${alike.length - SHOWN_VALUES} more`);
+  const distinct = [...new Set(alike.map((miss) => miss.detail))];
+  const details = distinct.slice(0, SHOWN_VALUES);
+  if (distinct.length > SHOWN_VALUES) details.push(`and ${distinct.length - SHOWN_VALUES} more`);
   const reason = details.length > 0 ? `${why}: ${details.join(", ")}.` : undefined;
   return { verdict: strictest.verdict ?? scope.otherwise, why: `${why}.`, reason };
 }
