@@ -91,7 +91,7 @@ async function answerById(gate: Gate, sitting: Sitting, id: string): Promise<voi
 async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
   if (sitting.options.yes || !canAsk())
     throw new UserError("Give the id of the action that you mean. `remit approvals` lists them.");
-  const approver = approverWithKey(gate.policy, publicKeyOf(sitting.key));
+  const approver = approverWithKey(gate.policy.approvers, publicKeyOf(sitting.key));
   if (approver === undefined) throw new UserError(`No approver in ${policyFile(sitting.options)} has this key.`);
   const actions = (await gate.pendingActions()).filter(
     ({ status, signed, requires, caller }) =>

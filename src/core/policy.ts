@@ -8,7 +8,9 @@ import type { ScopeCheck } from "./scopes/scope.ts";
 export interface Policy {
   /** In order of name. */
   readonly tools: ReadonlyMap<string, Tool>;
-  readonly approvers: ReadonlyMap<string, Approver>;
+  readonly approvers: Approvers;
+  /** The same, with the keys that count at this moment. Undefined if those cannot be known. Ask only to verify. */
+  approversNow(): Approvers | undefined;
   /** The budgets that name no tools or classes. */
   readonly generalBudgets: readonly Budget[];
   /** Whether a verdict can depend on the run, which must then be remembered until it is closed. */
@@ -21,6 +23,8 @@ export interface Policy {
   readonly files: readonly string[];
   digest(): string;
 }
+
+export type Approvers = ReadonlyMap<string, Approver>;
 
 /** An argument's name, split at its dots. */
 export type ArgumentPath = readonly string[];

@@ -12,6 +12,7 @@ import type { Step } from "../core/step.ts";
 import { messageOf, visible } from "../core/text.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import { UserError } from "../core/user-error.ts";
+import { stateFolderIfAny } from "../store/default-path.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { DiskMemory } from "./disk-memory.ts";
 import type { PermitSigner } from "./permit.ts";
@@ -56,7 +57,8 @@ export class Gate {
     this.store = store;
     this.#options = options;
     const keyFiles = options.permits ? [options.permits.file] : [];
-    this.#ownFiles = Object.freeze([...policy.files, ...store.files, ...keyFiles, ...(options.ownFiles ?? [])]);
+    const files = [...policy.files, ...store.files, ...stateFolderIfAny(), ...keyFiles, ...(options.ownFiles ?? [])];
+    this.#ownFiles = Object.freeze(files);
   }
 
   /** Never throws or rejects. It gives a promise only where the store does. */

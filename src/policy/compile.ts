@@ -36,9 +36,11 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
     }),
   );
   const tracksRuns = within.readsRun || budgetDocuments.some(({ per, limit }) => per === "run" || limit.time);
+  const approvers = new Map(byKey(document.approvers).map(([name, entry]) => [name, compileApprover(name, entry)]));
   return Object.freeze({
     tools: new Map(tools.map((tool) => [tool.name, tool])),
-    approvers: new Map(byKey(document.approvers).map(([name, entry]) => [name, compileApprover(name, entry)])),
+    approvers,
+    approversNow: () => approvers,
     generalBudgets: budgetDocuments.filter(({ tools, classes }) => !tools && !classes).map(compileBudget),
     tracksRuns,
     originKinds: within.originKinds,

@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { deepFreeze, type Json, memberAt } from "../core/json.ts";
 import type { Policy } from "../core/policy.ts";
 import { Compilation } from "./compilation.ts";
 import { compilePolicy } from "./compile.ts";
+import { followingKeys } from "./current-keys.ts";
 import { diagnose, PolicyError } from "./diagnostics.ts";
 import { parseJsonc, placeProblems } from "./jsonc.ts";
 import { type Links, linkSources } from "./link.ts";
@@ -24,7 +26,11 @@ export interface LoadedPolicy {
 
 /** Throws a `PolicyError` with every problem at once, or a `UserError` if the file cannot be read. */
 export function loadPolicy(file: string): LoadedPolicy {
-  return policyFromText(readTextFile(file, "policy"), file);
+  const loaded = policyFromText(readTextFile(file, "policy"), file);
+  // A pipe cannot be read twice.
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return loaded;
+  const approversNow = followingKeys(resolve(file), loaded.text, loaded.policy.approvers);
+  return { ...loaded, policy: Object.freeze({ ...loaded.policy, approversNow }) };
 }
 
 /**

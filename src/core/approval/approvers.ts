@@ -1,8 +1,11 @@
-import type { Approver, Policy, Requirement } from "../policy.ts";
+import type { Approver, Approvers, Requirement } from "../policy.ts";
 import type { Caller } from "../request.ts";
 
-export function approverWithKey(policy: Policy, key: string): Approver | undefined {
-  return [...policy.approvers.values()].find(({ keys }) => keys.includes(key));
+export const KEYS_UNKNOWN =
+  "No signature can be checked while the policy file is missing or broken. Try again once it is mended.";
+
+export function approverWithKey(approvers: Approvers, key: string): Approver | undefined {
+  return [...approvers.values()].find(({ keys }) => keys.includes(key));
 }
 
 export function servesTenant({ tenants }: Approver, { tenant }: Caller): boolean {

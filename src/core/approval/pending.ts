@@ -2,7 +2,7 @@ import { withoutSecrets } from "../arguments.ts";
 import { keyedHash } from "../crypto.ts";
 import { isoTime } from "../duration.ts";
 import { canonicalJson, type JsonObject } from "../json.ts";
-import type { Approver, Policy, Requirement, Tool } from "../policy.ts";
+import type { Approver, Approvers, Requirement, Tool } from "../policy.ts";
 import { type CallRequest, callerKey, withoutClaims } from "../request.ts";
 import { type Address, read, remove, type Step, write } from "../step.ts";
 import type { Action, Answer, PendingAction, Statement } from "./action.ts";
@@ -77,7 +77,7 @@ function statementOf(action: Action, { id, expires, why }: PendingRecord): State
 
 /** Reads tokens for one pending action. A token that is false, or from someone who may not answer, gives undefined. */
 export function signaturesOf(
-  policy: Policy,
+  approvers: Approvers,
   action: Action,
   record: PendingRecord,
   tokens: readonly string[],
@@ -86,7 +86,7 @@ export function signaturesOf(
   const digest = digestOf(statementOf(action, record));
   return tokens.map((token) => {
     const answer = verifyToken(token, record.id, digest);
-    const approver = answer && approverWithKey(policy, answer.key);
+    const approver = answer && approverWithKey(approvers, answer.key);
     if (!answer || !approver || !mayAnswer(approver, record.requires, action.caller)) return undefined;
     return { verdict: answer.verdict, note: answer.note, approver };
   });

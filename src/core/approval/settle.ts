@@ -9,7 +9,7 @@ import type { CallRequest } from "../request.ts";
 import type { Step } from "../step.ts";
 import { visible } from "../text.ts";
 import type { PendingAction } from "./action.ts";
-import { describeRequirement, hasQuorum } from "./approvers.ts";
+import { describeRequirement, hasQuorum, KEYS_UNKNOWN } from "./approvers.ts";
 import {
   actionOf,
   addressOf,
@@ -99,8 +99,10 @@ function settleSigned(step: Step, request: CallRequest, judgement: Judgement, re
   };
   if (found === undefined) return wait(request.confirmed ? requires.filter(isSigned) : requires, []);
 
-  const stored = signaturesOf(policy, action, record, record.tokens);
-  const carried = signaturesOf(policy, action, record, request.tokens);
+  const enrolled = record.tokens.length + request.tokens.length > 0 ? policy.approversNow() : policy.approvers;
+  if (enrolled === undefined) return { state: "refused", refusal: { code: "state_unavailable", why: KEYS_UNKNOWN } };
+  const stored = signaturesOf(enrolled, action, record, record.tokens);
+  const carried = signaturesOf(enrolled, action, record, request.tokens);
   const signatures = [...stored, ...carried].filter((signature) => signature !== undefined);
   const rejection = signatures.find(({ verdict }) => verdict === "reject");
   if (rejection !== undefined) {

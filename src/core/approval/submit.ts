@@ -1,7 +1,7 @@
 import type { Policy } from "../policy.ts";
 import { eventFor, type Step } from "../step.ts";
 import type { PendingAction, Statement } from "./action.ts";
-import { hasQuorum } from "./approvers.ts";
+import { hasQuorum, KEYS_UNKNOWN } from "./approvers.ts";
 import { addressOf, findPending, type PendingRecord, savePending, shownPending, signaturesOf } from "./pending.ts";
 
 export type Submission = { readonly approver: string } | { readonly refused: string };
@@ -18,11 +18,13 @@ export function submitAnswer(step: Step, statement: Statement, token: string): S
   const record = findPending(step, address);
   if (record?.id !== statement.id) return { refused: "This action no longer waits: it has expired or has run." };
   if (policy !== step.policy.digest()) return { refused: "This action was opened under another policy." };
-  const [signature] = signaturesOf(step.policy, action, record, [token]);
+  const enrolled = step.policy.approversNow();
+  if (enrolled === undefined) return { refused: KEYS_UNKNOWN };
+  const [signature] = signaturesOf(enrolled, action, record, [token]);
   if (signature === undefined) return { refused: MAY_NOT_ANSWER };
 
   const { approver, verdict } = signature;
-  const earlier = signaturesOf(step.policy, action, record, record.tokens);
+  const earlier = signaturesOf(enrolled, action, record, record.tokens);
   const rejection = earlier.find((other) => other?.verdict === "reject");
   if (rejection !== undefined) return { refused: `${rejection.approver.name} has rejected this action.` };
   if (earlier.some((other) => other?.approver === approver && other.verdict === verdict)) {
@@ -43,7 +45,8 @@ export type ListedAction = PendingAction & {
 export function listedAction(policy: Policy, record: PendingRecord): ListedAction | undefined {
   const { action, requires } = record;
   if (action === undefined) return undefined;
-  const signatures = signaturesOf(policy, action, record, record.tokens).filter((found) => found !== undefined);
+  const enrolled = (record.tokens.length > 0 && policy.approversNow()) || new Map();
+  const signatures = signaturesOf(enrolled, action, record, record.tokens).filter((found) => found !== undefined);
   const approvers = signatures.filter(({ verdict }) => verdict === "approve").map(({ approver }) => approver);
   const shown = shownPending(action, record, true, [...new Set(approvers.map(({ name }) => name))].sort());
   if (action.policy !== policy.digest()) return { ...shown, status: "stale" };

@@ -47,7 +47,8 @@ export class Scenario {
     for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) this.#disk.put(root, { kind: "folder" });
     this.#approvers = new Map(policy.approvers);
     const store = new MemoryStore({ clock: () => this.now });
-    this.gate = new Gate({ ...policy, approvers: this.#approvers }, store, { disk: this.#disk, trace });
+    const lent = { approvers: this.#approvers, approversNow: () => this.#approvers };
+    this.gate = new Gate({ ...policy, ...lent }, store, { disk: this.#disk, trace });
   }
 
   async take(step: CaseStep): Promise<StepFailure | undefined> {

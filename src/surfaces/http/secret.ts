@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { randomHex } from "../../core/crypto.ts";
 import { UserError } from "../../core/user-error.ts";
 import { causeOf, readTextFile } from "../../policy/text-file.ts";
-import { defaultStatePath } from "../../store/default-path.ts";
+import { stateFolder } from "../../store/default-path.ts";
 
 export interface SecretKind {
   /** For messages, such as "service token". */
@@ -35,7 +35,7 @@ export function loadSecret({ what, variable, defaultName, make }: SecretKind, na
   if (named === undefined && given) {
     return { text: checked(given, `$${variable}`), notice: `The ${what} is in $${variable}`, files: [] };
   }
-  const file = resolve(named ?? resolve(dirname(defaultStatePath()), defaultName));
+  const file = resolve(named ?? resolve(stateFolder(), defaultName));
   const isNew = !existsSync(file);
   if (isNew) create(file, make(), what);
   const text = checked(readTextFile(file, what), file);

@@ -31,7 +31,8 @@ export function inboxApi(parts: InboxParts): Hono<Env> {
   const limitStranger = ({ env }: Context<Env>) => rate.take(env.incoming.socket.remoteAddress ?? "");
   const viewerWith = (key: string): Viewer => {
     const gate = parts.gate();
-    return { gate, approver: approverWithKey(gate.policy, key) ?? refuse("not_enrolled") };
+    const approvers = gate.policy.approversNow() ?? gate.policy.approvers;
+    return { gate, approver: approverWithKey(approvers, key) ?? refuse("not_enrolled") };
   };
 
   return new Hono<Env>()
