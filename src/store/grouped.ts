@@ -13,16 +13,19 @@ interface Job {
 }
 
 const JOBS_PER_COMMIT = 512;
+const MOST_TURNS = 4;
 /** How long a shared commit waits for a lock, in milliseconds, before it is taken apart. */
 const PATIENCE = 200;
 /** How long to spend on finding out which callers of such a commit are the blocked ones. */
 const SORTING_TIME = 1000;
 const LOCK_NOT_AVAILABLE = "55P03";
 
-/** Opens a store for many requests at once. Those that arrive together, or during a commit, share the next one. */
+/**
+ * Opens a store for many requests at once. Those that arrive together, or during a commit, share the next one. That pays
+ * in memory too: reading all, deciding all and then writing all keeps each stage's code in the processor's cache.
+ */
 export async function openGroupedStore(state: string, options: StoreOptions): Promise<Store> {
   const store = await openStore(state, options);
-  if (!store.logs) return store;
   const impatient = isPostgres(state) ? await openStore(state, { ...options, lockTimeout: PATIENCE }) : undefined;
   return new GroupedStore(store, impatient);
 }
@@ -131,10 +134,17 @@ class Lane {
 
   async #run(): Promise<void> {
     while (this.#waiting.length > 0) {
-      // By then every socket that was ready has been read.
-      await new Promise(setImmediate);
+      await this.#gather();
       await this.commit(this.#waiting.splice(0, JOBS_PER_COMMIT));
     }
     this.#running = undefined;
+  }
+
+  /** Lets the event loop read its sockets until a turn brings no more work. */
+  async #gather(): Promise<void> {
+    for (let turn = 0, seen = 0; turn < MOST_TURNS && seen < this.#waiting.length; turn++) {
+      seen = this.#waiting.length;
+      await new Promise(setImmediate);
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { SignJWT, UnsecuredJWT } from "jose";
 import { expect, test } from "vitest";
 import { httpServer } from "../sources/servers.ts";
 import { newApprover } from "../support/gate.ts";
-import { codes, issuer, POLICY, serve } from "./server.ts";
+import { codes, issuer, POLICY, serve, TOKEN } from "./server.ts";
 
 test("tokens that are missing, expired, unsigned, or for another audience or tenant get nothing", async () => {
   const [ours, theirs] = await Promise.all([issuer(), issuer()]);
@@ -34,6 +36,22 @@ test("tokens that are missing, expired, unsigned, or for another audience or ten
   expect(await statusOf(ours.sign())).toBe(200);
   writeFileSync(ours.file, JSON.stringify(theirs.jwks));
   expect([await statusOf(ours.sign()), await statusOf(theirs.sign())]).toEqual([401, 200]);
+});
+
+test("an address that keeps failing gets 429, which holds up neither a host nor a known user", async () => {
+  const { args, sign } = await issuer();
+  const { send, url } = await serve({ args: args() });
+  const statusOf = async (headers) => (await send("/v1/decide", { op: "tools" }, headers)).status;
+  const token = await sign();
+  expect(await statusOf({ token })).toBe(200);
+  // Down one connection, so that the requests arrive together however busy the machine is.
+  const get = (bearer, more = "") =>
+    `GET /none HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${bearer}\r\n${more}\r\n`;
+  const socket = connect(Number(new URL(url).port), "127.0.0.1");
+  socket.write(get("a.b.c").repeat(2000) + get(token) + get(TOKEN, "Connection: close\r\n"));
+  const statuses = (await text(socket)).match(/(?<=HTTP\/1\.1 )\d+/g);
+  expect(new Set(statuses.slice(0, -2))).toEqual(new Set(["401", "429"]));
+  expect(statuses.slice(-2)).toEqual(["404", "404"]);
 });
 
 test("an end user can only ask, and only as themselves", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import type { Hono } from "hono";
@@ -9,6 +9,11 @@ import { type Site, siteCheck } from "./origin.ts";
 
 /** `context.env.incoming` is Node's own request. */
 export type NodeEnv = { Bindings: HttpBindings };
+
+export interface App extends Pick<Hono<NodeEnv>, "fetch"> {
+  /** Gets each request before `fetch` does, and says whether it has taken it. */
+  shortcut?(request: IncomingMessage, response: ServerResponse): boolean;
+}
 
 export interface Address extends Site {
   /** 0 takes any free port. */
@@ -31,14 +36,14 @@ const TIMEOUTS = {
 const MAX_CONNECTIONS = 10_000;
 
 /** Serves an app. Requests with a foreign `Host` or `Origin` never reach it. */
-export async function listen(app: Pick<Hono<NodeEnv>, "fetch">, address: Address): Promise<Listening> {
+export async function listen(app: App, address: Address): Promise<Listening> {
   const refusalFor = siteCheck(address);
   const handle = getRequestListener(app.fetch);
   const server = createServer(TIMEOUTS, (request, response) => {
     if (!server.listening) response.setHeader("connection", "close");
     const refusal = refusalFor(request.headers);
-    if (refusal === undefined) void handle(request, response);
-    else response.writeHead(refusal.status, { "content-type": "application/json" }).end(refusal.body);
+    if (refusal !== undefined) refusal.send(response);
+    else if (!app.shortcut?.(request, response)) void handle(request, response);
   });
   server.maxConnections = MAX_CONNECTIONS;
   try {

@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import type { Context } from "hono";
 import { messageOf, visible } from "../../core/text.ts";
 
@@ -16,17 +17,24 @@ export class HttpRefusal extends Error {
     return `${JSON.stringify({ error: this.code, message: this.message })}\n`;
   }
 
+  send(response: ServerResponse): void {
+    response.writeHead(this.status, { "content-type": "application/json", ...this.headers }).end(this.body);
+  }
+
   response(): Response {
     const headers = { "content-type": "application/json", ...this.headers };
     return new Response(this.body, { status: this.status, headers });
   }
 }
 
-/** For `app.onError`. The cause of an unexpected error goes to the operator only. */
+/** The cause of an unexpected error goes to the operator only. `route` is its method and path. */
+export function refusalOf(error: unknown, route: string, warn: (line: string) => void): HttpRefusal {
+  if (error instanceof HttpRefusal) return error;
+  warn(visible(`${route} failed: ${messageOf(error)}`));
+  return new HttpRefusal(500, "internal_error", "The request failed. The server's log says why.");
+}
+
+/** For `app.onError`. */
 export function errorResponder(warn: (line: string) => void): (error: Error, context: Context) => Response {
-  return (error, { req }) => {
-    if (error instanceof HttpRefusal) return error.response();
-    warn(visible(`${req.method} ${req.path} failed: ${messageOf(error)}`));
-    return new HttpRefusal(500, "internal_error", "The request failed. The server's log says why.").response();
-  };
+  return (error, { req }) => refusalOf(error, `${req.method} ${req.path}`, warn).response();
 }

@@ -1,5 +1,6 @@
-import { hash, randomBytes, timingSafeEqual } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
+import { randomBytes } from "node:crypto";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { sha256 } from "../../core/crypto.ts";
 import type { Caller } from "../../core/request.ts";
 import { readCaller } from "../../wire/caller.ts";
 import { copyJson } from "../../wire/copy.ts";
@@ -9,6 +10,7 @@ import { jsonOf } from "../http/body.ts";
 import { HttpRefusal } from "../http/refusal.ts";
 import type { SecretKind } from "../http/secret.ts";
 import type { Client } from "./client.ts";
+import { Strangers } from "./strangers.ts";
 
 export const SERVICE_TOKEN: SecretKind = {
   what: "service token",
@@ -22,18 +24,28 @@ export type EndUsers = (token: string) => Promise<Client>;
 
 const HOST: Client = { isHost: true, caller: undefined, run: undefined, namesRuns: true };
 
-/** Throws or rejects with an `HttpRefusal`. It gives a promise only for a JWT. */
+/** Throws or rejects with an `HttpRefusal`. It gives a promise for all but the service token. */
 export function authenticator(serviceToken: string, endUsers: EndUsers | undefined) {
-  // Digests have one length, so the comparison tells nothing about the token's.
-  const digestOf = (token: string) => Buffer.from(hash("sha256", token, "hex"), "latin1");
-  const expected = digestOf(serviceToken);
-  return (headers: IncomingHttpHeaders): Client | Promise<Client> => {
-    const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
-    if (token === undefined) throw unauthorized("Send a token, as `Authorization: Bearer TOKEN`.");
-    if (timingSafeEqual(digestOf(token), expected)) return withHeaders(HOST, headers);
+  const strangers = new Strangers();
+  async function endUser(token: string): Promise<Client> {
+    if (token === "") throw unauthorized("Send a token, as `Authorization: Bearer TOKEN`.");
     if (endUsers === undefined) throw unauthorized("The token is wrong.");
-    return endUsers(token).then((client) => withHeaders(client, headers));
+    return endUsers(token);
+  }
+  return ({ headers, socket }: IncomingMessage): Client | Promise<Client> => {
+    const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
+    if (isSecret(token, serviceToken)) return withHeaders(HOST, headers);
+    return strangers
+      .check(socket.remoteAddress ?? "", sha256(token), () => endUser(token))
+      .then((client) => withHeaders(client, headers));
   };
+}
+
+/** Its time depends only on the length of `given`. `timingSafeEqual` would need two buffers for each request. */
+function isSecret(given: string, secret: string): boolean {
+  let difference = given.length ^ secret.length;
+  for (let at = 0; at < given.length; at++) difference |= given.charCodeAt(at) ^ secret.charCodeAt(at % secret.length);
+  return difference === 0;
 }
 
 export function unauthorized(message: string): HttpRefusal {

@@ -1,45 +1,81 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { member } from "../../core/json.ts";
 import type { Decision } from "../../core/reply.ts";
 import { replyJson } from "../../wire/reply.ts";
+import { writeReplies } from "../../wire/reply-bytes.ts";
 import { requestFromLine } from "../../wire/request.ts";
 import { readBody, readJsonBody } from "../http/body.ts";
-import type { NodeEnv } from "../http/listen.ts";
-import { errorResponder, HttpRefusal } from "../http/refusal.ts";
+import type { App, NodeEnv } from "../http/listen.ts";
+import { HttpRefusal, refusalOf } from "../http/refusal.ts";
 import { configuration, type Evaluator, evaluation, evaluations } from "./authzen.ts";
 import { NDJSON, splitBody } from "./batch.ts";
 import type { Client } from "./client.ts";
 import type { Service } from "./service.ts";
 
+const DECIDE = "/v1/decide";
+
 export interface RouteOptions {
-  authenticate(headers: IncomingHttpHeaders): Client | Promise<Client>;
+  authenticate(request: IncomingMessage): Client | Promise<Client>;
   readonly maxBody: number;
   readonly allowOrigin: readonly string[] | undefined;
   warn(line: string): void;
 }
 
-export function routes(service: Service, { authenticate, maxBody, allowOrigin, warn }: RouteOptions): Hono<NodeEnv> {
+export function routes(service: Service, { authenticate, maxBody, allowOrigin, warn }: RouteOptions): App {
   const app = new Hono<NodeEnv>();
-  const respondToError = errorResponder(warn);
+
+  function refusalFor(error: unknown, route: string): HttpRefusal {
+    const refusal = refusalOf(error, route, warn);
+    service.refused(refusal.status);
+    return refusal;
+  }
 
   /** Nothing of a body is read before its sender is known. This is no middleware, since that slows every route. */
   const guarded =
     (route: (client: Client, context: Context<NodeEnv>) => Response | Promise<Response>) =>
     async (context: Context<NodeEnv>) => {
-      const client = await authenticate(context.env.incoming.headers);
+      const client = await authenticate(context.env.incoming);
       service.admit(client);
       return route(client, context);
     };
 
-  async function decide(client: Client, { env: { incoming } }: Context<NodeEnv>): Promise<Response> {
+  /** Gives the reply's content type and body. */
+  async function decide(client: Client, incoming: IncomingMessage): Promise<[type: string, body: string]> {
     const { form, items } = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
     service.chargeBatch(client, items.length);
     const requests = items.map((item) => requestFromLine(item, client.caller));
-    const replies = (await service.answer(client, requests, incoming.headers)).map(replyJson);
-    const body = form === "array" ? `[${replies.join()}]\n` : replies.map((reply) => `${reply}\n`).join("");
-    return new Response(body, { headers: { "content-type": form === "lines" ? NDJSON : "application/json" } });
+    const replies = await service.answer(client, requests, incoming.headers);
+    if (form === "array") return ["application/json", `[${replies.map(replyJson).join()}]\n`];
+    let lines = "";
+    writeReplies(replies, (bytes) => {
+      lines += bytes.toString();
+    });
+    return [form === "lines" ? NDJSON : "application/json", lines];
+  }
+
+  async function decideThroughHono(client: Client, { env }: Context<NodeEnv>): Promise<Response> {
+    const [type, body] = await decide(client, env.incoming);
+    return new Response(body, { headers: { "content-type": type } });
+  }
+
+  async function decideDirectly(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    try {
+      const client = await authenticate(incoming);
+      service.admit(client);
+      const [type, body] = await decide(client, incoming);
+      outgoing.writeHead(200, ["content-type", type, "content-length", Buffer.byteLength(body)]).end(body);
+    } catch (error) {
+      refusalFor(error, `POST ${DECIDE}`).send(outgoing);
+    }
+  }
+
+  /** Nearly all traffic is this one route. Only a browser needs hono for it, for CORS. */
+  function shortcut(incoming: IncomingMessage, outgoing: ServerResponse): boolean {
+    const isPlain = incoming.url === DECIDE && incoming.method === "POST" && incoming.headers.origin === undefined;
+    if (isPlain) void decideDirectly(incoming, outgoing);
+    return isPlain;
   }
 
   const authzen = (evaluate: typeof evaluation) =>
@@ -78,7 +114,7 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
     await next();
     context.header("x-request-id", context.req.header("x-request-id"));
   });
-  return app
+  app
     .get("/healthz", (context) => context.json({ ok: true }))
     .get("/readyz", async (context) => {
       const readiness = await service.readiness();
@@ -89,15 +125,12 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
       const scheme = context.req.header("x-forwarded-proto") === "https" ? "https" : "http";
       return context.json(configuration(`${scheme}://${context.req.header("host")}`) as object);
     })
-    .post("/v1/decide", guarded(decide))
+    .post(DECIDE, guarded(decideThroughHono))
     .post("/access/v1/evaluation", authzen(evaluation))
     .post("/access/v1/evaluations", authzen(evaluations))
     .get("/metrics", guarded(metrics))
     .on(["POST", "GET", "DELETE"], "/mcp", guarded(mcp))
     .notFound(guarded(noRoute))
-    .onError((error, context) => {
-      const response = respondToError(error, context);
-      service.refused(response.status);
-      return response;
-    });
+    .onError((error, { req }) => refusalFor(error, `${req.method} ${req.path}`).response());
+  return { fetch: app.fetch, shortcut };
 }
