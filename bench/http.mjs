@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -31,7 +32,7 @@ function request()
 end
 function done(summary, latency)
   local e = summary.errors
-  io.write(string.format("RESULT %f %f %d", summary.requests / summary.duration * 1e6, latency:percentile(99) / 1000,
+  io.write(string.format("RESULT %d %f %f %d", summary.requests, summary.requests / summary.duration * 1e6, latency:percentile(99) / 1000,
     e.connect + e.read + e.write + e.status + e.timeout))
 end`,
 );
@@ -83,19 +84,26 @@ async function start({ command, path, body, verdict }, index) {
   return { child, url, verdicts, bodies: scratchFile(`bodies-${index}`, ndjson(workload.map(body))), rounds: [] };
 }
 
-function load({ url, bodies }, seconds) {
+/** A process's user and system time, in microseconds. It holds on a busy machine, where the rate does not. Linux only. */
+function cpuTime({ pid }) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11);
+  return (Number(user) + Number(system)) * 10_000;
+}
+
+function load({ child, url, bodies }, seconds) {
+  const before = cpuTime(child);
   const args = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, "--timeout", "10s", "-s", script, url, "--", bodies];
-  const [rate, p99, errors] = execFileSync("wrk", args, { encoding: "utf8" })
+  const [count, rate, p99, errors] = execFileSync("wrk", args, { encoding: "utf8" })
     .split("RESULT ")[1]
     .split(" ")
     .map(Number);
   assert.equal(errors, 0, `${url} failed some requests.`);
-  return { rate, p99 };
+  return { rate, p99, cpu: (cpuTime(child) - before) / count };
 }
 
 const running = await Promise.all(Object.values(servers).map(start));
 for (const server of running) assert.deepEqual(server.verdicts, running[0].verdicts);
-for (const server of running) load(server, 2);
+for (const server of running) load(server, SECONDS);
 for (let round = 0; round < ROUNDS; round++) for (const server of running) server.rounds.push(load(server, SECONDS));
 await Promise.all(running.map(({ child }) => child.kill() && once(child, "exit")));
 
@@ -109,6 +117,7 @@ report(
       Server: name,
       "Requests/s": figure(rate),
       "p99, ms": figure(middle(running[index], "p99")),
+      "CPU, µs a request": figure(middle(running[index], "cpu")),
       ...(index > 0 && { "Against OPA": times(ratio), ...atLeast(ratio, 2) }),
     };
   }),
