@@ -10,7 +10,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { canStartPostgres, startPostgres } from "../scripts/throwaway-postgres.mjs";
 import { conversation, policy } from "./soak/traffic.mjs";
 
-const [minutes = 20, linesPerSecond = 100] = process.argv.slice(2).map(Number);
+const [minutes = 20, linesPerSecond = 200] = process.argv.slice(2).map(Number);
+/** Left alone, V8 lets garbage pile up for longer than a soak lasts, which looks just like a leak. */
+const SMALL_HEAP = ["--max-semi-space-size=2", "--max-old-space-size=64"];
 const AT_ONCE = 16;
 const PERIODS = 10;
 /** How much more memory the last period may hold than the middle one. */
@@ -33,11 +35,15 @@ console.table(reports);
 process.exit(reports.every((report) => report.flat && report.wrong === 0) ? 0 : 1);
 
 async function soak(store, state) {
-  const gate = spawn(process.execPath, ["dist/remit.cjs", "decide", "--state", state, "--policy", "policy.json"], {
-    cwd: folder,
-    env: { ...process.env, NODE_PATH: join(import.meta.dirname, "../node_modules") },
-    stdio: ["pipe", "pipe", "inherit"],
-  });
+  const gate = spawn(
+    process.execPath,
+    [...SMALL_HEAP, "dist/remit.cjs", "decide", "--state", state, "--policy", "policy.json"],
+    {
+      cwd: folder,
+      env: { ...process.env, NODE_PATH: join(import.meta.dirname, "../node_modules") },
+      stdio: ["pipe", "pipe", "inherit"],
+    },
+  );
   const traffic = trafficTo(gate);
   const periods = [];
   while (periods.length < PERIODS) {
