@@ -26,6 +26,8 @@ const quickCheck = {
 };
 
 class Runner {
+  controls = new Map();
+
   constructor({ bundledTests }) {
     this.files = bundledTests;
   }
@@ -41,6 +43,8 @@ class Runner {
       bundle: true,
       platform: "node",
       packages: "external",
+      // It shares registered functions between environments, so it has to be evaluated afresh too.
+      alias: { "@marcbachmann/cel-js": require.resolve("@marcbachmann/cel-js") },
       write: false,
       define: { "import.meta.url": JSON.stringify(pathToFileURL(resolve("test/support/cli.ts"))) },
     });
@@ -75,9 +79,18 @@ class Runner {
     if (loadFailure) return killed([], loadFailure);
     for (const id of ids.sort((a, b) => times[a] - times[b])) {
       const failure = await failureOf(tests[id].run);
-      if (failure) return killed([id], failure);
+      if (!failure) continue;
+      const errorMessage = await this.failureWithoutMutant(id);
+      return errorMessage ? { status: "error", errorMessage } : killed([id], failure);
     }
     return { status: "survived", nrOfTests: ids.length };
+  }
+
+  /** A test that cannot be run twice in one process would seem to kill every mutant. Each is checked once. */
+  async failureWithoutMutant(id) {
+    stryker.activeMutant = stryker.hitLimit = undefined;
+    if (!this.controls.has(id)) this.controls.set(id, await failureOf((await this.collect())[id].run));
+    return this.controls.get(id);
   }
 
   /** Evaluates the tests and the source afresh, with the little of Vitest that these tests use. */
