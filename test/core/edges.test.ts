@@ -1,8 +1,11 @@
 // Each of these fails for a small change to the core that the other tests let through. See stress/mutation.
 import { describe, expect, test } from "vitest";
+import { absence } from "../../src/core/access.ts";
 import { callerKey } from "../../src/core/request.ts";
 import { CLOSED_RUNS_PER_CALLER, OPEN_RUNS_PER_CALLER } from "../../src/core/run.ts";
 import { allOf } from "../../src/core/scopes/combine.ts";
+import { Gate } from "../../src/gate/gate.ts";
+import { requestFromValue } from "../../src/wire/request.ts";
 import { gateFor, newApprover, policyWith } from "../support/gate.ts";
 
 const open = { class: "read", schema: true };
@@ -70,6 +73,45 @@ describe("approvals", () => {
     expect(send(pay()).code).toBe("approval_rejected");
   });
 
+  const signedBy = (tool = {}) => gateWith({ ...open, class: "mutation", ...tool }, { approval: { by: ["ana"] } });
+
+  test("a token is for the secret that it was asked with, though the caller has no claims", () => {
+    const { send } = signedBy({ secret: ["to"] });
+    const approval = ana.approve(send(pay()));
+    expect(codes(send, [call("pay", { to: "b" }, { approval }), pay(approval)])).toBe("approval_invalid approved");
+  });
+
+  test("a token that is altered, or signed with a verdict that does not exist, approves nothing", () => {
+    const { send } = signedBy();
+    const asked = send(pay());
+    const token = ana.approve(asked);
+    const body = JSON.parse(Buffer.from(token.slice(7), "base64url").toString());
+    const wrap = (value) => `remit1.${Buffer.from(JSON.stringify(value)).toString("base64url")}`;
+    const changes = [{ signature: `${body.signature}=` }, { signature: 1 }, { key: "x" }, { key: 1 }];
+    const altered = [`${token}=`, token.replace("1", "2"), ...changes.map((change) => wrap({ ...body, ...change }))];
+    for (const bad of [...altered, ana.answer(asked, "maybe")]) expect(send(pay(bad)).code).toBe("approval_invalid");
+    expect(send(pay(token)).code).toBe("approved");
+  });
+
+  test("nothing is approved or stored while the keys cannot be read, or under another policy", async () => {
+    const { send, gate, store } = signedBy();
+    const asked = send(pay());
+    const token = ana.approve(asked);
+    const unsure = new Gate({ ...gate.policy, approversNow: () => undefined }, store);
+    expect(unsure.answer(requestFromValue(pay(token))).code).toBe("state_unavailable");
+    for (const other of [unsure, new Gate(signedBy({ cost: 1 }).gate.policy, store)]) {
+      expect(await other.submit(asked.approval, token)).toHaveProperty("refused");
+    }
+  });
+
+  test("a rejection cannot be evicted, and holds once its rule has stopped firing beside another rule", async () => {
+    const rules = [asking("r", "!('x' in run.labels)"), { id: "other", when: "false", decision: "deny" }];
+    const { send, store } = gateWith(open, { approval: { by: ["ana"] }, rules });
+    send(pay(ana.reject(send(pay()))));
+    send(call("read"));
+    expect([send(pay()).code, (await store.scan("answered")).length]).toEqual(["approval_rejected", 1]);
+  });
+
   test("a token's note is text of at most 1,000 characters", () => {
     const { send } = gateWith({ ...open, class: "mutation" }, { approval: { by: ["ana"] } });
     const asked = send(pay());
@@ -93,6 +135,26 @@ describe("arguments", () => {
     const others = [{ b: { key: 1, KEY: 2 } }, { ...good, "b.key": 2 }, { b: { key: 1, "\u212aey": 2 } }];
     for (const other of others) expect(send(call("tool", { a: [good, other] })).code).toBe("invalid_arguments");
     expect(send(call("tool", { a: { b: { key: 1, kez: 2 } } })).code).toBe("allowed");
+  });
+
+  test("so is one for a name that is not ASCII", () => {
+    const send = sendTo({ scope: { ſet: { in: [1] } } });
+    expect(send(call("tool", { ſet: 1, set: 2 })).code).toBe("invalid_arguments");
+  });
+
+  test("an empty list is out of scope", () => {
+    expect(sendTo({ scope: { to: { in: [1] } } })(call("tool", { to: [] })).code).toBe("out_of_scope");
+  });
+
+  test("a tool of a class that is never one is absent, even with a grant", () => {
+    const tool = { decision: "never", class: "payout", grants: [{ conditions: [] }], needs: [] };
+    expect(absence(tool, {})).toContain("never");
+  });
+
+  test("an evaluator's message is kept back where it could quote a secret", () => {
+    const reasonWith = (rest) => sendTo({ cost: "args.n", ...rest })(call("tool", { n: "x" })).reason;
+    expect(reasonWith({})).toContain("evaluated:");
+    expect(reasonWith({ secret: ["pin"] })).not.toContain("evaluated:");
   });
 
   test("a secret inside a list is hidden", () => {

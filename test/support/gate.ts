@@ -38,6 +38,7 @@ export function newApprover() {
   const { privateKey } = generateKeyPairSync("ed25519");
   return {
     keys: [publicKeyOf(privateKey)],
+    answer: ({ approval }, verdict) => signToken(privateKey, approval, { verdict }),
     approve: ({ approval }) => signToken(privateKey, approval, { verdict: "approve" }),
     reject: ({ approval }, note?) => signToken(privateKey, approval, { verdict: "reject", note }),
   };
