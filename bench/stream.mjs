@@ -7,7 +7,7 @@ import { assertSameVerdicts, opaCommand } from "./harness/opa.mjs";
 import { atLeast, perSecond, report, times } from "./harness/report.mjs";
 import { remitPolicy, requests } from "./harness/workload.mjs";
 
-const LINES = 150_000;
+const LINES = 400_000;
 const OPA = "OPA as WebAssembly";
 const input = scratchFile("requests.ndjson", ndjson([...requests(LINES)]));
 const decide = ["decide", "--policy", scratchFile("policy.json", remitPolicy())];

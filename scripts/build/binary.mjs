@@ -8,8 +8,11 @@ const NODE_FLAGS = [
   // A small young generation halves the memory of a long stream.
   "--max-semi-space-size=2",
   // Left alone, V8 lets the heap grow to several times what is live before it collects.
-  "--optimize-for-size",
-  // Each compiler thread keeps memory of its own.
+  "--memory-saver-mode",
+  "--initial-old-space-size=10",
+  // Each compiler, and each of its threads, keeps memory of its own, and more for a function with much inlined.
+  "--no-maglev",
+  "--max-inlined-bytecode-size-cumulative=400",
   "--v8-pool-size=1",
   // Otherwise any process of the same user could open a debugger on the gate.
   "--disable-sigusr1",

@@ -17,7 +17,7 @@ import { MemoryTable, type Row } from "./memory-table.ts";
 import type { Store, StoreOptions, Transaction } from "./store.ts";
 
 /** All owners together may hold this many times what one may. */
-const OWNERS_AT_CAP = 4;
+const OWNERS_AT_CAP = 2;
 
 function capsOf(cap: number): Caps {
   return { owner: cap, total: cap * OWNERS_AT_CAP };
