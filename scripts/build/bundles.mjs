@@ -59,6 +59,8 @@ export async function buildBundles() {
     ...quickCommands.map((command) =>
       build({
         ...COMMON,
+        // Here even the names go. The same program with names is `cli.cjs`.
+        minifyIdentifiers: true,
         entryPoints: { [`cli-${command}`]: "src/cli/main.ts" },
         plugins: [onlyCommand(command), ...plugins],
       }),

@@ -41,6 +41,7 @@ export function canonicalJson(value: Json): string {
   if (typeof value !== "object" || value === null) return String(value);
   let text = "";
   if (isList(value)) {
+    if (!value.some((item) => typeof item === "object")) return JSON.stringify(value);
     for (const item of value) text += `${text && ","}${canonicalJson(item)}`;
     return `[${text}]`;
   }

@@ -7,6 +7,8 @@ export function wordsOfEntry(entry: string): string[] {
 
 /** Why an `allow`, `ask` or `deny` entry would not do what its author expects, if so. */
 export function shellEntryProblem(entry: string): string | undefined {
+  // A preset has hundreds of entries, and each hook call checks them all.
+  if (/^[\w.][\w .=:/+@-]*$/.test(entry)) return undefined;
   const bare = entry.replace(QUOTED, "x");
   if (entry.trim() === "") return "An entry cannot be empty.";
   if (/['"]/.test(bare)) return "A quote is never closed.";
