@@ -36,7 +36,8 @@ function install() {
 test("a decision runs cached code, and loads no library or Node module that it does not need", () => {
   const { reply, scripts, modules } = install().decide();
   expect(reply.decision).toBe("allow");
-  expect(scripts).toEqual({ "cli-decide.cjs": "cached" });
+  // The policy has a condition, so it needs the CEL library.
+  expect(scripts).toEqual({ "cli-decide.cjs": "cached", "lib-marcbachmann.cjs": "cached" });
   expect(modules.filter((name) => /^NativeModule (child_process|net|tty|http|tls|zlib|crypto)$/.test(name))).toEqual(
     [],
   );
