@@ -21,6 +21,17 @@ const UNCHECKED: SchemaMiss = {
   detail: "The arguments could not be checked against the tool's schema.",
 };
 
+const MOST_SHARED = 2000;
+/** Tools often have the same schema. One validator for them all is far likelier to be in the processor's cache. */
+const shared = new Map<string, Validator>();
+
+function sharedValidator(schema: JsonObject, pinned: readonly string[]): Validator {
+  const key = JSON.stringify([pinned, schema]);
+  const validate = shared.get(key) ?? build(schema, pinned);
+  if (shared.size < MOST_SHARED) shared.set(key, validate);
+  return validate;
+}
+
 function build(schema: JsonObject, pinned: readonly string[]): Validator {
   const { names, patterns, isOpen } = membersOf(schema);
   const matchers = patterns.map((pattern) => ecmaMatcher(nativeRegex(pattern)));
@@ -47,7 +58,7 @@ export function argumentValidator(schema: ToolSchema, pinned: readonly string[] 
   let validate: Validator | undefined;
   return (args) => {
     try {
-      validate ??= build(schema ?? {}, pinned);
+      validate ??= sharedValidator(schema ?? {}, pinned);
       return validate(args);
     } catch (error) {
       return error instanceof LimitError ? TOO_COSTLY : UNCHECKED;
