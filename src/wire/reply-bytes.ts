@@ -14,6 +14,7 @@ const BACKSLASH = 0x5c;
 
 /** With room to spare, so that no single `put` has to check for the end as it goes. */
 const bytes = Buffer.allocUnsafeSlow(CAPACITY + 4 * LONGEST_TEXT);
+const encoder = new TextEncoder();
 
 /** Writes one line for each reply. What `write` gets is valid only until it returns. */
 export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) => void): void {
@@ -24,13 +25,16 @@ export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) =
       end = next;
       continue;
     }
-    const line = `${replyJson(reply)}\n`;
-    if (end + 3 * line.length < CAPACITY) {
-      end += bytes.write(line, end);
-    } else {
-      write(Buffer.concat([bytes.subarray(0, end), Buffer.from(line)]));
+    // In pieces, since a second copy of a reply of megabytes would not fit a small container.
+    for (let rest = replyJson(reply); rest !== ""; ) {
+      const { read, written } = encoder.encodeInto(rest, bytes.subarray(end, CAPACITY));
+      rest = rest.slice(read);
+      end += written;
+      if (rest === "") break;
+      write(bytes.subarray(0, end));
       end = 0;
     }
+    bytes[end++] = 0x0a;
   }
   if (end > 0) write(bytes.subarray(0, end));
 }
