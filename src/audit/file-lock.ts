@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, rmdirSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { codeOf, pause, removeIfPresent } from "./system.ts";
+import { codeOf } from "../core/text.ts";
+import { pause, removeIfPresent } from "./system.ts";
 
 /** A holder on another machine or in another container cannot be asked whether it lives, so its claim lapses. */
 const CLAIM_LIFE = 4000;

@@ -1,8 +1,5 @@
 import { unlinkSync } from "node:fs";
-
-export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
+import { codeOf } from "../core/text.ts";
 
 /** Blocks the thread, for waits inside a commit that must not yield. */
 export function pause(milliseconds: number): void {

@@ -4,7 +4,7 @@ import { Argument, type Command } from "commander";
 import type { JsonObject } from "../core/json.ts";
 import { FROM_HOOK } from "../core/phrases.ts";
 import type { Caller } from "../core/request.ts";
-import { messageOf, visible } from "../core/text.ts";
+import { messageOf, visibleLines } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { openStore } from "../store/open.ts";
@@ -69,7 +69,7 @@ async function run(host: Host, options: HookOptions): Promise<void> {
 /** Exit code 2, plain text on standard error and nothing on standard output: the one block that all hosts obey. */
 function block(error: unknown): never {
   try {
-    warn(FROM_HOOK + messageOf(error).split("\n").map(visible).join("\n"));
+    warn(FROM_HOOK + visibleLines(messageOf(error)));
   } finally {
     process.exit(BLOCK);
   }

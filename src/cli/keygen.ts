@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { publicKeyOf } from "../core/approval/token.ts";
-import { pathBounds } from "../core/scopes/path.ts";
+import { pathBounds } from "../core/scopes/path-bounds.ts";
 import { resolveLinks } from "../core/scopes/resolve-links.ts";
 import { quote, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";

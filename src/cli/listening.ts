@@ -39,7 +39,7 @@ function parseHostName(text: string): string {
 }
 
 function parseOrigin(text: string): string {
-  const origin = URL.canParse(text) ? new URL(text).origin : "null";
+  const origin = URL.parse(text)?.origin ?? "null";
   if (origin === "null") throw new InvalidArgumentError("It must be an origin, like https://app.example.com.");
   return origin;
 }

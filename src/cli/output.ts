@@ -1,6 +1,7 @@
 import { fstatSync, writeSync } from "node:fs";
 import type { ChalkInstance } from "chalk";
-import { visible } from "../core/text.ts";
+import { pause } from "../audit/system.ts";
+import { codeOf, visible, visibleLines } from "../core/text.ts";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -10,15 +11,15 @@ export class ClosedPipe extends Error {}
 
 /** Runs a blocking read or write. Another process may have left the descriptor non-blocking, so that is waited out. */
 export function blocking(transfer: () => number): number {
-  for (let pause = 0.05; ; pause = Math.min(pause * 1.5, 20)) {
+  for (let wait = 0.05; ; wait = Math.min(wait * 1.5, 20)) {
     try {
       return transfer();
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
+      const code = codeOf(error);
       if (code === "EPIPE" || code === "ECONNRESET") throw new ClosedPipe();
       if (code === "EOF") return 0;
       if (code !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+      pause(wait);
     }
   }
 }
@@ -34,7 +35,7 @@ export function print(line = ""): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2).split("\n").map(visible).join("\n"));
+  print(visibleLines(JSON.stringify(value, null, 2)));
 }
 
 export function warn(line: string): void {

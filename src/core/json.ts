@@ -21,6 +21,16 @@ export function memberAt(value: unknown, keys: readonly string[]): Json | undefi
   return found as Json | undefined;
 }
 
+/** The names of an object's members. Any other value has none. */
+export function keysOf(value: unknown): string[] {
+  return isObject(value) ? Object.keys(value) : [];
+}
+
+/** The items of a list. Any other value has none. */
+export function itemsOf(value: unknown): readonly Json[] {
+  return isList(value) ? value : [];
+}
+
 /** Adds a member as `JSON.parse` would: plain assignment to `__proto__` changes the prototype instead. */
 export function setMember(target: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== "__proto__") target[key] = value;
@@ -52,8 +62,13 @@ export function canonicalJson(value: Json): string {
   return `{${text}}`;
 }
 
-export function sameJson(a: Json, b: Json): boolean {
-  return a === b || (typeof a === "object" && typeof b === "object" && canonicalJson(a) === canonicalJson(b));
+/** Whatever the order of their keys. A member that is `undefined` is as good as none. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => sameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  for (const key in a) if (!sameJson(a[key], member(b, key))) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
 }
 
 export function deepFreeze<T>(value: T): T {

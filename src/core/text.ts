@@ -16,6 +16,16 @@ export function visible(text: string): string {
   );
 }
 
+/** `visible`, for a text whose line breaks are to stay. */
+export function visibleLines(text: string): string {
+  return text.split("\n").map(visible).join("\n");
+}
+
+/** `visible`, for HTML or XML. */
+export function inertMarkup(text: string): string {
+  return visible(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
@@ -30,6 +40,17 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** `a, b, and 3 more`. */
+export function firstFew<Item>(items: readonly Item[], most: number, show: (item: Item) => string = String): string {
+  const shown = items.slice(0, most).map(show).join(", ");
+  return items.length > most ? `${shown}, and ${items.length - most} more` : shown;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as { code?: string } | undefined)?.code;
 }

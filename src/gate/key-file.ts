@@ -2,6 +2,7 @@ import type { KeyObject } from "node:crypto";
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { nodeCrypto } from "../core/crypto.ts";
+import { codeOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { causeOf, readTextFile } from "../policy/text-file.ts";
 
@@ -35,7 +36,7 @@ export function writeKeyFile(path: string, key: KeyObject): void {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { flag: "wx", mode: 0o600, flush: true });
   } catch (error) {
-    const exists = (error as NodeJS.ErrnoException).code === "EEXIST";
+    const exists = codeOf(error) === "EEXIST";
     throw new UserError(
       `Cannot write the key file ${path}: ${exists ? "it exists, and no key is overwritten" : causeOf(error)}.`,
     );

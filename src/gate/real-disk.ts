@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import type { Disk } from "../core/disk.ts";
+import { codeOf } from "../core/text.ts";
 
 /** This machine's files. Only "there is nothing" is an answer; any other failure is thrown, and denies. */
 export const realDisk: Disk = {
@@ -16,7 +17,7 @@ function unlessAbsent<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = codeOf(error);
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw error;
   }

@@ -1,3 +1,4 @@
+import { addTo } from "../core/lists.ts";
 import type { PolicyDocument, ToolDocument } from "./shape.ts";
 
 export function classOf({ classes }: PolicyDocument, tool: ToolDocument) {
@@ -32,10 +33,4 @@ export function toolFinder({ tools }: PolicyDocument): (coverage: Coverage) => s
     ];
     return [...new Set(found)];
   };
-}
-
-export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list === undefined) lists.set(key, [item]);
-  else list.push(item);
 }

@@ -1,6 +1,7 @@
 import { parseDuration } from "../core/duration.ts";
 import { parseSelector, type Voucher } from "../core/flow/voucher.ts";
 import { deepFreeze } from "../core/json.ts";
+import { byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
 import type { Budget, Grant, Outcome, Requirement, Rule, Tool } from "../core/policy.ts";
 import { parseResultPath } from "../core/result/path.ts";
@@ -97,9 +98,4 @@ function compileOutcome(within: Compilation, outcome: NonNullable<ToolDocument["
 /** Whether one path is the other, or leads into it. */
 function overlaps(a: readonly string[], b: readonly string[]): boolean {
   return a.every((name, index) => index >= b.length || name === b[index]);
-}
-
-/** Entries in an order that the file's layout does not affect. */
-export function byKey<Value>(record: Readonly<Record<string, Value>> = {}): [string, Value][] {
-  return Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
 }

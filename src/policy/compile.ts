@@ -1,11 +1,12 @@
 import { sha256 } from "../core/crypto.ts";
 import { parseDuration } from "../core/duration.ts";
 import { canonicalJson, type Json } from "../core/json.ts";
+import { addTo, byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
 import type { Approver, Budget, Grant, GrantCondition, Policy, Rule } from "../core/policy.ts";
-import { addTo, type Coverage, toolFinder } from "./classes.ts";
+import { type Coverage, toolFinder } from "./classes.ts";
 import type { Compilation } from "./compilation.ts";
-import { byKey, compileApproval, compileTool } from "./compile-tool.ts";
+import { compileApproval, compileTool } from "./compile-tool.ts";
 import type { Links } from "./link.ts";
 import type { BudgetDocument, GrantDocument, PolicyDocument, RuleDocument, SelectorDocument } from "./shape.ts";
 

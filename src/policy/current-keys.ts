@@ -1,4 +1,4 @@
-import { isList, memberAt } from "../core/json.ts";
+import { itemsOf, memberAt } from "../core/json.ts";
 import type { Approvers } from "../core/policy.ts";
 import { parseJsonc } from "./jsonc.ts";
 import { readTextFile } from "./text-file.ts";
@@ -25,7 +25,7 @@ function withKeysIn(text: string, loaded: Approvers): Approvers | undefined {
   if (value === undefined || problems.length > 0) return undefined;
   const approvers = [...loaded.values()].map((approver) => {
     const keys = memberAt(value, ["approvers", approver.name, "keys"]);
-    return { ...approver, keys: isList(keys) ? keys.filter((key) => typeof key === "string") : [] };
+    return { ...approver, keys: itemsOf(keys).filter((key) => typeof key === "string") };
   });
   const held = approvers.flatMap(({ keys }) => [...new Set(keys)]);
   // As at load, a key with two holders is an error.

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deepFreeze, isObject, type Json, type JsonObject, member, memberAt, sameJson } from "../core/json.ts";
+import { addTo } from "../core/lists.ts";
 import { suggest } from "../core/suggest.ts";
 import { messageOf, quote } from "../core/text.ts";
-import { addTo } from "./classes.ts";
 import { withoutFencedColumns } from "./fenced-columns.ts";
 import { type Definition, type Lock, lockPathOf, readLock } from "./lock.ts";
 import type { Problem } from "./problem.ts";

@@ -8,9 +8,9 @@ import { followingKeys } from "./current-keys.ts";
 import { diagnose, PolicyError } from "./diagnostics.ts";
 import { parseJsonc, placeProblems } from "./jsonc.ts";
 import { type Links, linkSources } from "./link.ts";
+import type { ToolSchema } from "./schema/arguments.ts";
 import type { PolicyDocument } from "./shape.ts";
 import { readTextFile } from "./text-file.ts";
-import type { Schema } from "./validate/context.ts";
 import { policyProblems } from "./validate/document.ts";
 
 export interface LoadedPolicy {
@@ -21,7 +21,7 @@ export interface LoadedPolicy {
   readonly document: PolicyDocument;
   readonly policy: Policy;
   readonly links: Links;
-  schemaOf(tool: string): Schema;
+  schemaOf(tool: string): ToolSchema;
 }
 
 /** Throws a `PolicyError` with every problem at once, or a `UserError` if the file cannot be read. */
@@ -41,8 +41,8 @@ export function policyFromText(text: string, file: string, lockBeside = file): L
   const { value, problems } = parseJsonc(text);
   const path = resolve(file);
   const links = linkSources(value, resolve(lockBeside));
-  const schemaOf = (tool: string): Schema => {
-    const own = memberAt(value, ["tools", tool, "schema"]) as Schema;
+  const schemaOf = (tool: string): ToolSchema => {
+    const own = memberAt(value, ["tools", tool, "schema"]) as ToolSchema;
     if (own !== undefined || memberAt(value, ["tools", tool, "source"]) === undefined) return own;
     // A tool without a route is a load error already, and its pins and scopes should not add more.
     return links.routes.get(tool)?.schema ?? true;

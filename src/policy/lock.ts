@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isObject, type Json, type JsonObject, member } from "../core/json.ts";
-import { messageOf } from "../core/text.ts";
+import { byKey } from "../core/lists.ts";
+import { codeOf, messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 
 const VERSION = 1;
@@ -38,8 +39,7 @@ export function lockPathOf(policyPath: string): string {
 
 /** Keys are sorted at every level, so the text depends on the definitions alone. */
 export function formatLock(lock: Lock): string {
-  const sorted = (_key: string, value: Json) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const sorted = (_key: string, value: Json) => (isObject(value) ? Object.fromEntries(byKey(value)) : value);
   const sources = JSON.parse(JSON.stringify(Object.fromEntries(lock), sorted));
   return `${JSON.stringify({ version: VERSION, sources }, null, 2)}\n`;
 }
@@ -51,7 +51,7 @@ export function readLock(path: string, wanted?: ReadonlyMap<string, readonly str
     const sources = (wanted && bytes.length > LARGE && pickOut(bytes, wanted)) || parseWhole(bytes);
     return new Map(Object.entries(sources).map(([name, source]) => [name, checked(source)]));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    if (codeOf(error) === "ENOENT") return undefined;
     throw new UserError(`${basename(path)} cannot be read: ${messageOf(error).replace(/\s+/g, " ")}`);
   }
 }

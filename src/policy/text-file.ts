@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "../core/text.ts";
+import { codeOf, messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -35,5 +35,5 @@ const CAUSES: Record<string, string> = {
 };
 
 export function causeOf(error: unknown): string {
-  return CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+  return CAUSES[codeOf(error) ?? ""] ?? messageOf(error);
 }

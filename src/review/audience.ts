@@ -1,8 +1,8 @@
 import { absence, reaches } from "../core/access.ts";
 import { type JsonObject, memberAt, setMember } from "../core/json.ts";
+import { addTo } from "../core/lists.ts";
 import type { Grant, GrantCondition, Tool } from "../core/policy.ts";
 import type { Caller } from "../core/request.ts";
-import { addTo } from "../policy/classes.ts";
 
 const PLACEHOLDER = "example";
 /** From the field whose values are likeliest to differ between grants. */

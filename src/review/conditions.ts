@@ -1,8 +1,8 @@
 // What can be told from a CEL expression without running it.
 
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { stringIn } from "../policy/cel/adapt.ts";
-import { parse, type Reference, referencesIn } from "../policy/cel/compile.ts";
+import { type Reference, stringIn } from "../policy/cel/adapt.ts";
+import { parse, referencesIn } from "../policy/cel/compile.ts";
 
 /** Whether the expression reads this field, or the whole variable that holds it. */
 export function reads(source: string, root: Reference["root"], field: string): boolean {

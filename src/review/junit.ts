@@ -1,4 +1,4 @@
-import { visible } from "../core/text.ts";
+import { inertMarkup } from "../core/text.ts";
 
 export interface TestSuite {
   readonly name: string;
@@ -35,7 +35,5 @@ function counts(cases: TestSuite["cases"]): string {
 }
 
 function xml(text: string): string {
-  return visible(text)
-    .replace(/[\ufffe\uffff]/g, "\ufffd")
-    .replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return inertMarkup(text).replace(/[\ufffe\uffff]/g, "\ufffd");
 }

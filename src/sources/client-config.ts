@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, resolve } from "node:path";
-import { isList, isObject, type Json, type JsonObject, member, memberAt } from "../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, member, memberAt } from "../core/json.ts";
 import { messageOf, quote } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { diagnose } from "../policy/diagnostics.ts";
@@ -104,8 +104,8 @@ function sourceOf(server: JsonObject, translate: Translate): SourceDocument {
     const given = { ...Object(server.headers ?? server.http_headers), ...Object.fromEntries([...named, ...bearer]) };
     return { mcp: { url: translate("url", urlOf(server), "url") }, headers: orNothing(translated(given, "headers")) };
   }
-  const args = isList(server.args) ? server.args : [];
-  const passed = (isList(server.env_vars) ? server.env_vars : []).map((name) => [name, `\${${name}}`]);
+  const args = itemsOf(server.args);
+  const passed = itemsOf(server.env_vars).map((name) => [name, `\${${name}}`]);
   const flagBefore = (index: number) => /^--?[\w-]+$/.exec(String(args[index - 1]))?.[0] ?? "arg";
   return {
     mcp: {

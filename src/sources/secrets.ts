@@ -29,8 +29,8 @@ export class Secrets {
   }
 
   addCredentials(address: string): void {
-    if (!URL.canParse(address)) return;
-    const url = new URL(address);
+    const url = URL.parse(address);
+    if (url === null) return;
     this.add(url.password);
     this.add(process.getBuiltinModule("node:querystring").unescape(url.password));
     for (const [name, value] of url.searchParams) if (namesSecret(name)) this.add(value);

@@ -70,6 +70,5 @@ function differences(was: Json | undefined, now: Json | undefined, path: readonl
     const keys = [...new Set([...Object.keys(was), ...Object.keys(now)])].sort();
     return keys.flatMap((key) => differences(member(was, key), member(now, key), [...path, key]));
   }
-  const isSame = was === undefined || now === undefined ? was === now : sameJson(was, now);
-  return isSame ? [] : [{ at: path.join("."), was, now }];
+  return sameJson(was, now) ? [] : [{ at: path.join("."), was, now }];
 }

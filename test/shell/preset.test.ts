@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { globProblem } from "../../src/core/scopes/glob.ts";
-import { shellEntryProblem } from "../../src/core/scopes/shell.ts";
+import { shellEntryProblem } from "../../src/core/shell/entry-text.ts";
 import { allow, ask, deny, except, spare } from "../../src/policy/presets/coding-shell.ts";
 import { folderWith, judgeWith, lines } from "./judge.ts";
 

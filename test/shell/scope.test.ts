@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shellEntryProblem } from "../../src/core/scopes/shell.ts";
+import { shellEntryProblem } from "../../src/core/shell/entry-text.ts";
 import { judgeWith, lines } from "./judge.ts";
 
 const cwd = "/srv/app";

@@ -1,3 +1,4 @@
+import { oncePer } from "../once.ts";
 import { findLinks } from "./find-links.ts";
 import { bothEnds, type Ledger } from "./ledger.ts";
 import { spellingOf } from "./spelling.ts";
@@ -30,11 +31,10 @@ interface Excerpt {
 }
 
 /** A remote store answers one request several times over, and a long message should be read only once. */
-const excerpts = new WeakMap<UserMessage, Excerpt>();
+const excerptFor = oncePer(({ text }: UserMessage) => excerptOf(text));
 
 export function rememberUserText(ledger: Ledger, message: UserMessage): void {
-  const excerpt = excerpts.get(message) ?? excerptOf(message.text);
-  excerpts.set(message, excerpt);
+  const excerpt = excerptFor(message);
   const hashOf = tokenHasher(ledger);
   // The oldest entries are forgotten first, so those that matter most are written last.
   const places = rememberPassages(ledger, ledger.hash("user message", message.text).slice(0, 12), excerpt, hashOf);

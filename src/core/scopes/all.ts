@@ -1,6 +1,7 @@
 import { isList, isObject, type Json, member } from "../json.ts";
 import type { Scope } from "../policy.ts";
 import type { Objection } from "../reply.ts";
+import { firstFew } from "../text.ts";
 import { denies, missOf } from "./combine.ts";
 import type { Miss, ScopeContext } from "./scope.ts";
 
@@ -20,10 +21,8 @@ export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObject
   if (strictest === undefined) return undefined;
   const why = `Argument "${scope.argument}" ${strictest.why}`;
   const alike = scope.secret ? [] : misses.filter((miss) => miss.why === strictest.why && miss.detail !== undefined);
-  const distinct = [...new Set(alike.map((miss) => miss.detail))];
-  const details = distinct.slice(0, SHOWN_VALUES);
-  if (distinct.length > SHOWN_VALUES) details.push(`and ${distinct.length - SHOWN_VALUES} more`);
-  const reason = details.length > 0 ? `${why}: ${details.join(", ")}.` : undefined;
+  const details = [...new Set(alike.map((miss) => miss.detail))];
+  const reason = details.length > 0 ? `${why}: ${firstFew(details, SHOWN_VALUES)}.` : undefined;
   return { verdict: strictest.verdict ?? scope.otherwise, why: `${why}.`, reason };
 }
 

@@ -1,3 +1,5 @@
+import { lowerAscii } from "./path-text.ts";
+
 const LABELS = /^[a-z\d_-]+(?:\.[a-z\d_-]+)*$/;
 const LONGEST_HOST = 253;
 
@@ -9,7 +11,7 @@ export function plainHost(written: string): string | undefined {
   if (written.length > LONGEST_HOST) return undefined;
   const host = URL.parse(`https://${written}/`)?.hostname;
   if (host === undefined) return undefined;
-  const lower = written.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  const lower = lowerAscii(written);
   if (host.startsWith("[")) return /^\[[\da-f:.]+\]$/.test(lower) ? host : undefined;
   if (!LABELS.test(host)) return undefined;
   if (host === lower) return host;

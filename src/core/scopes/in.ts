@@ -1,6 +1,6 @@
 import type { Expression } from "../expression.ts";
 import { canonicalJson, type Json } from "../json.ts";
-import { once } from "../once.ts";
+import { once, oncePer } from "../once.ts";
 import { quote } from "../text.ts";
 import type { ScopeCheck, ScopeContext } from "./scope.ts";
 
@@ -13,12 +13,9 @@ export function inListScope(list: readonly Json[]): ScopeCheck {
 /** The list comes from the request, so the log hears only where it came from. */
 export function inExpressionScope(source: string, expression: Expression): ScopeCheck {
   // A list argument is checked element by element, and must not rebuild the set each time.
-  const perRequest = new WeakMap<ScopeContext, (value: Json) => boolean>();
-  return (value, context) => {
-    const has = perRequest.get(context) ?? membership(expression(context) as Json[]);
-    perRequest.set(context, has);
-    return has(value) ? undefined : { why: `is not in ${source}`, detail: quote(value) };
-  };
+  const membersFor = oncePer((context: ScopeContext) => membership(expression(context) as Json[]));
+  const why = `is not in ${source}`;
+  return (value, context) => (membersFor(context)(value) ? undefined : { why, detail: quote(value) });
 }
 
 function membership(list: readonly Json[]): (value: Json) => boolean {

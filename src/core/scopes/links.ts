@@ -1,6 +1,6 @@
 import { findLinks } from "../flow/find-links.ts";
 import { isAddress } from "../flow/spelling.ts";
-import { quote } from "../text.ts";
+import { firstFew, quote } from "../text.ts";
 import { denies } from "./combine.ts";
 import type { Miss, ScopeCheck } from "./scope.ts";
 
@@ -21,8 +21,7 @@ export function linksScope(inner: ScopeCheck): ScopeCheck {
       if (strictest === undefined || (denies(miss, otherwise) && !denies(strictest, otherwise))) strictest = miss;
     }
     if (strictest === undefined) return undefined;
-    const shown = strays.slice(0, SHOWN_LINKS).map(quote);
-    if (strays.length > SHOWN_LINKS) shown.push(`and ${strays.length - SHOWN_LINKS} more`);
-    return { ...strictest, why: `has a link that ${strictest.why}`, detail: shown.join(", ") };
+
+    return { ...strictest, why: `has a link that ${strictest.why}`, detail: firstFew(strays, SHOWN_LINKS, quote) };
   };
 }

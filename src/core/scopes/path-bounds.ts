@@ -1,4 +1,5 @@
 import type { Disk } from "../disk.ts";
+import { oncePer } from "../once.ts";
 import { quote } from "../text.ts";
 import { compileGlob, followSteps, type Glob, lastNameTest } from "./glob.ts";
 import { HOST_FOLDER, HOST_SETTINGS } from "./host-settings.ts";
@@ -56,11 +57,9 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
   const globs = (options.except ?? []).flatMap((glob) => compileGlob(glob, roots, policyFolder, spared));
   const onWindows = resolve && isWindowsPath(policyFolder);
   const outside = `is outside ${roots.join(", ") || "every root"}`;
-  const surveys = new WeakMap<PathContext, Survey>();
 
-  function surveyOf(context: PathContext): Survey {
-    const { disk, ownFiles } = context;
-    const survey = surveys.get(context) ?? {
+  const surveyOf = oncePer(
+    ({ disk, ownFiles }: PathContext): Survey => ({
       roots: roots.map((root) => (resolve ? findRoot(disk, root) : { written: root, real: root, exists: true })),
       ownFiles: ownFiles.flatMap((file) => spellingsOf(disk, tidy(fullPath(file, "")))).map(foldName),
       globs: globs.flatMap((glob) => {
@@ -68,10 +67,8 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
         const bases = resolve ? spellingsOf(disk, glob.base) : [glob.base];
         return bases.map((base) => ({ ...glob, base: foldName(base) }));
       }),
-    };
-    surveys.set(context, survey);
-    return survey;
-  }
+    }),
+  );
 
   /** The kernel follows a link before the `..` after it, and many tools tidy first, so both readings count. */
   function destinationsOf(full: string, disk: Disk): string[] {

@@ -2,10 +2,10 @@
  * Paths as text, with no disk. A "full" path is absolute and uses `/`: `/srv/app` or `C:/work`. Its own text says
  * which platform's rules apply, so a policy for a Windows machine is judged alike everywhere.
  */
+import { isPlainAscii } from "../text.ts";
 
 const DRIVE = /^[a-z]:[\\/]/i;
 const UNTIDY = /\/\.{0,2}(?:\/|$)/;
-const NOT_ASCII = /[^ -~]/;
 
 export function isWindowsPath(path: string): boolean {
   return DRIVE.test(path);
@@ -51,14 +51,14 @@ export function below(folder: string, path: string): string | undefined {
   return path[folder.length] === "/" ? path.slice(folder.length + 1) : undefined;
 }
 
-function lowerAscii(text: string): string {
+export function lowerAscii(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
 /** One spelling for all that some file system takes as the same name. It is used only to refuse, never to admit. */
 export function foldName(text: string): string {
   const lower = text.toLowerCase();
-  if (!NOT_ASCII.test(text)) return lower;
+  if (isPlainAscii(text)) return lower;
   const bare = lower.replace(/\p{Default_Ignorable_Code_Point}/gu, "").normalize("NFD");
   return bare.toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFC");
 }

@@ -3,8 +3,7 @@ import { type PathOptions, pathBounds } from "./path-bounds.ts";
 import { fullPath, isWindowsPath } from "./path-text.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export { globProblem, spareProblem } from "./glob.ts";
-export { pathBounds } from "./path-bounds.ts";
+export { globProblem } from "./glob.ts";
 
 const LEADING_VARIABLE = /^(?:\$\w+|\$\{\w+\}|%\w+%)(?:[\\/]|$)/;
 

@@ -10,8 +10,6 @@ import { quote } from "../text.ts";
 import type { PathOptions } from "./path-bounds.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export { shellEntryProblem } from "../shell/entry-text.ts";
-
 export interface ShellOptions extends Lists {
   readonly paths?: PathOptions | undefined;
 }

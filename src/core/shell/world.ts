@@ -1,4 +1,5 @@
 import type { Function as Definition } from "unbash";
+import { oncePer } from "../once.ts";
 import { type Field, SOMETHING } from "./field.ts";
 import { LIMITS, limit } from "./limits.ts";
 
@@ -62,19 +63,13 @@ export function union(...lists: (readonly World[])[]): readonly World[] {
   return distinct;
 }
 
-const keys = new WeakMap<World, string>();
-
-function keyOf(world: World): string {
-  const key =
-    keys.get(world) ??
-    JSON.stringify([
-      world.cwd,
-      world.previous,
-      world.stack,
-      world.parameters,
-      [...world.variables],
-      [...world.functions.values()].map(({ definition, source }) => source.slice(definition.pos, definition.end)),
-    ]);
-  keys.set(world, key);
-  return key;
-}
+const keyOf = oncePer((world: World) =>
+  JSON.stringify([
+    world.cwd,
+    world.previous,
+    world.stack,
+    world.parameters,
+    [...world.variables],
+    [...world.functions.values()].map(({ definition, source }) => source.slice(definition.pos, definition.end)),
+  ]),
+);

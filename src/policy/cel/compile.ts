@@ -7,8 +7,6 @@ import { environment, ROOTS } from "./environment.ts";
 import { Mistake, summaryOf, syntaxMistake } from "./mistake.ts";
 import { kindOf, sizeOf, toCel, toJson } from "./values.ts";
 
-export type { Reference };
-
 type Gives = "boolean" | "number" | "list" | "any";
 type Compiled =
   | { readonly evaluate: Expression; readonly references: readonly Reference[] }

@@ -1,4 +1,5 @@
 import { once } from "../../core/once.ts";
+import { codeOf } from "../../core/text.ts";
 
 /** One check of one request went past its allowance. Nothing may catch this and carry on. */
 export class LimitError extends Error {}
@@ -55,8 +56,7 @@ export function timed<T>(work: () => T): T {
   try {
     return clocked(() => script.runInContext(context, { timeout: Math.ceil(milliseconds) }));
   } catch (cause) {
-    const isLimit =
-      cause instanceof RangeError || (cause as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    const isLimit = cause instanceof RangeError || codeOf(cause) === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     throw isLimit ? new LimitError(TOO_SLOW, { cause }) : cause;
   } finally {
     context.work = undefined;

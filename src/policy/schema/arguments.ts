@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, keysOf, member } from "../../core/json.ts";
 import { renewAllowance } from "../regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 import { IN_PLACE } from "./keywords.ts";
@@ -19,8 +19,7 @@ export interface Members {
   readonly isOpen: boolean;
 }
 
-const keysOf = (value: Json | undefined) => (isObject(value) ? Object.keys(value) : []);
-const stringsOf = (value: Json | undefined) => (isList(value) ? value.filter((item) => typeof item === "string") : []);
+const stringsOf = (value: Json | undefined) => itemsOf(value).filter((item) => typeof item === "string");
 const restOf = (schema: JsonObject) => schema.additionalProperties ?? schema.unevaluatedProperties;
 
 function namesIn(schema: JsonObject): string[] {

@@ -1,6 +1,6 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { distance } from "fastest-levenshtein";
-import { isObject, type JsonObject, member } from "../../core/json.ts";
+import { isObject, type JsonObject, keysOf, member } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { suggest } from "../../core/suggest.ts";
 import { messageOf, quote, visible } from "../../core/text.ts";
@@ -48,7 +48,7 @@ function patternProblems(pattern: string, place: Place, atKey: boolean): Problem
 function keywordProblems(schema: JsonObject, place: Place): Problem[] {
   const problems =
     typeof schema.pattern === "string" ? patternProblems(schema.pattern, [...place, "pattern"], false) : [];
-  for (const pattern of isObject(schema.patternProperties) ? Object.keys(schema.patternProperties) : []) {
+  for (const pattern of keysOf(schema.patternProperties)) {
     problems.push(...patternProblems(pattern, [...place, "patternProperties", pattern], true));
   }
   if (schema.$async)
@@ -68,10 +68,9 @@ function keywordProblems(schema: JsonObject, place: Place): Problem[] {
 }
 
 function danglingReference(root: JsonObject, reference: string, place: Place): Problem {
-  const local = ["$defs", "definitions"].flatMap((keyword) => {
-    const definitions = root[keyword];
-    return isObject(definitions) ? Object.keys(definitions).map((name) => `#/${keyword}/${name}`) : [];
-  });
+  const local = ["$defs", "definitions"].flatMap((keyword) =>
+    keysOf(root[keyword]).map((name) => `#/${keyword}/${name}`),
+  );
   const help = reference.startsWith("#")
     ? suggest(reference, local)
     : 'Nothing is fetched. Copy the schema into "$defs".';

@@ -1,6 +1,6 @@
 import type { ErrorObject } from "ajv";
 import type { Json } from "../../core/json.ts";
-import { quote, shorten, visible } from "../../core/text.ts";
+import { firstFew, quote, shorten, visible } from "../../core/text.ts";
 import { keysIn } from "./references.ts";
 
 export interface SchemaMiss {
@@ -13,8 +13,7 @@ export interface SchemaMiss {
 const MOST_LISTED = 30;
 
 function listed(values: readonly Json[]): string {
-  const more = values.length > MOST_LISTED ? `, and ${values.length - MOST_LISTED} more` : "";
-  return values.slice(0, MOST_LISTED).map(quote).join(", ") + more;
+  return firstFew(values, MOST_LISTED, quote);
 }
 
 export function unknownArgument(name: string, accepted: readonly string[]): SchemaMiss {

@@ -1,4 +1,5 @@
 import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { oncePer } from "../../core/once.ts";
 import type { Place } from "../problem.ts";
 import { REFERENCES, schemasIn } from "./keywords.ts";
 
@@ -15,15 +16,14 @@ interface Index {
 }
 
 const DEFAULT_BASE = "remit:/schema";
-const indexes = new WeakMap<JsonObject, Index>();
 
 function locate(reference: string, base: string): { address: string; fragment: string } {
   const [path = "", fragment = ""] = reference.split("#");
-  return { address: path && URL.canParse(path, base) ? new URL(path, base).href : path || base, fragment };
+  return { address: path === "" ? base : (URL.parse(path, base)?.href ?? path), fragment };
 }
 
-function indexOf(root: JsonObject): Index {
-  const index: Index = indexes.get(root) ?? { bases: new Map(), named: new Map() };
+const indexOf = oncePer((root: JsonObject): Index => {
+  const index: Index = { bases: new Map(), named: new Map() };
   function add(schema: JsonObject, place: Place, base: string): void {
     const { address, fragment } = locate(typeof schema.$id === "string" ? schema.$id : "", base);
     index.bases.set(schema, address);
@@ -35,10 +35,9 @@ function indexOf(root: JsonObject): Index {
       for (const [inner, below] of schemasIn(keyword, value)) add(inner, [...place, keyword, ...below], address);
     }
   }
-  if (!indexes.has(root)) add(root, [], DEFAULT_BASE);
-  indexes.set(root, index);
+  add(root, [], DEFAULT_BASE);
   return index;
-}
+});
 
 export function keysIn(pointer: string): string[] {
   return pointer

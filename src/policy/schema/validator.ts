@@ -8,8 +8,6 @@ import { missFrom, type SchemaMiss, unknownArgument } from "./miss.ts";
 import { normalize } from "./normalize.ts";
 import { quickPass } from "./quick.ts";
 
-export type { SchemaMiss };
-
 type Validator = (args: JsonObject) => SchemaMiss | undefined;
 
 const TOO_COSTLY: SchemaMiss = {

@@ -1,16 +1,13 @@
-import type { JsonObject } from "../../core/json.ts";
 import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
 import type { Place, Problem } from "../problem.ts";
-import { argumentsAt, namedArguments } from "../schema/arguments.ts";
+import { argumentsAt, namedArguments, type ToolSchema } from "../schema/arguments.ts";
 import type { PolicyDocument } from "../shape.ts";
-
-export type Schema = JsonObject | true | undefined;
 
 /** What each check of a policy's meaning works with. */
 export interface Validation {
   readonly document: PolicyDocument;
-  schemaOf(tool: string): Schema;
+  schemaOf(tool: string): ToolSchema;
   report(problem: Problem): void;
 }
 
@@ -26,7 +23,7 @@ export function requireName(validation: Validation, place: Place, kind: string, 
 }
 
 /** Dots reach into objects, unless the schema names an argument that has the dots in its name. */
-export function argumentPath(schema: Schema, name: string): string[] {
+export function argumentPath(schema: ToolSchema, name: string): string[] {
   return name.includes(".") && !namedArguments(schema).includes(name) ? name.split(".") : [name];
 }
 

@@ -2,16 +2,17 @@ import { isObject, type Json } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { toolFinder } from "../classes.ts";
 import type { Place, Problem } from "../problem.ts";
+import type { ToolSchema } from "../schema/arguments.ts";
 import type { PolicyDocument } from "../shape.ts";
 import { shapeProblems } from "../shape-problems.ts";
 import { isPlainlyWellShaped, loadShape } from "../well-shaped.ts";
 import { checkApproval, checkApprovers } from "./approvals.ts";
-import type { Schema, Validation } from "./context.ts";
+import type { Validation } from "./context.ts";
 import { checkBudget, checkGrant, checkIds, checkRule } from "./sections.ts";
 import { checkTool } from "./tools.ts";
 
 /** All that is wrong with a policy: in its shape, and in the meaning of each part whose shape lets it be read. */
-export function policyProblems(value: Json, schemaOf: (tool: string) => Schema): Problem[] {
+export function policyProblems(value: Json, schemaOf: (tool: string) => ToolSchema): Problem[] {
   const misshapen = isPlainlyWellShaped(value) ? [] : shapeProblems(loadShape().policyShape, value);
   if (!isObject(value)) return misshapen;
   const document = value as unknown as PolicyDocument;

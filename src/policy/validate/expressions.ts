@@ -1,7 +1,8 @@
 import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
 import { CALLER_FIELDS } from "../../wire/caller.ts";
-import { compileExpression, type Reference } from "../cel/compile.ts";
+import type { Reference } from "../cel/adapt.ts";
+import { compileExpression } from "../cel/compile.ts";
 import type { Place } from "../problem.ts";
 import { missingArgument, type Validation } from "./context.ts";
 

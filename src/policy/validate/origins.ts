@@ -1,14 +1,17 @@
 import { BUILT_IN_KINDS } from "../../core/flow/origins.ts";
 import { parseSelector } from "../../core/flow/voucher.ts";
+import { oncePer } from "../../core/once.ts";
 import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
 import type { Place } from "../problem.ts";
 import type { PolicyDocument, ToolDocument } from "../shape.ts";
 import { checkEntries, type Validation } from "./context.ts";
 
-type Declared = Record<"vouches" | "mentions", ReadonlySet<string>>;
-
-const declaredByDocument = new WeakMap<PolicyDocument, Declared>();
+const declaredKinds = oncePer(({ tools }: PolicyDocument) => {
+  const kindsIn = (key: "vouches" | "mentions") =>
+    new Set(Object.values(tools).flatMap((tool) => Object.keys(tool[key] ?? {})));
+  return { vouches: kindsIn("vouches"), mentions: kindsIn("mentions") };
+});
 
 export function checkOriginKinds({ document, report }: Validation, place: Place, kinds: readonly string[] = []): void {
   kinds.forEach((kind, index) => {
@@ -40,12 +43,4 @@ export function checkVouchers(validation: Validation, toolPlace: Place, tool: To
 
 function selectorProblem(path: string): string | undefined {
   return parseSelector(path) ? undefined : 'Write a path such as "id", "[*].email" or "mail[status=sent].to".';
-}
-
-function declaredKinds(document: PolicyDocument): Declared {
-  const kindsIn = (key: keyof Declared) =>
-    new Set(Object.values(document.tools).flatMap((tool) => Object.keys(tool[key] ?? {})));
-  const declared = declaredByDocument.get(document) ?? { vouches: kindsIn("vouches"), mentions: kindsIn("mentions") };
-  declaredByDocument.set(document, declared);
-  return declared;
 }

@@ -1,7 +1,8 @@
 import { domainEntryProblem } from "../../core/scopes/email.ts";
-import { globProblem, rootProblem, spareProblem } from "../../core/scopes/path.ts";
-import { shellEntryProblem } from "../../core/scopes/shell.ts";
+import { globProblem, spareProblem } from "../../core/scopes/glob.ts";
+import { rootProblem } from "../../core/scopes/path.ts";
 import { hostEntryProblem, schemeProblem } from "../../core/scopes/url.ts";
+import { shellEntryProblem } from "../../core/shell/entry-text.ts";
 import type { Place } from "../problem.ts";
 import { SCOPE_KINDS } from "../scope-kinds.ts";
 import type { PathSpec, ScopeKinds } from "../scope-shape.ts";

@@ -1,7 +1,7 @@
 import { isObject } from "../../core/json.ts";
 import { parseResultPath } from "../../core/result/path.ts";
 import { isPlainAscii, quote } from "../../core/text.ts";
-import type { Reference } from "../cel/compile.ts";
+import type { Reference } from "../cel/adapt.ts";
 import { mutates } from "../classes.ts";
 import type { Place } from "../problem.ts";
 import { keywordTypos, schemaProblems } from "../schema/check.ts";

@@ -1,9 +1,9 @@
 // Guesses what an argument is for from its name and format.
 
 import { isObject, type JsonObject, member } from "../../core/json.ts";
+import { oncePer } from "../../core/once.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
 import { withApplied } from "../../policy/schema/references.ts";
-import { perObject } from "../per-object.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 
 export type Purpose = "tenant" | "path" | "url" | "command" | "recipient";
@@ -52,7 +52,7 @@ function purposeOf(name: string, parts: readonly JsonObject[]): Purpose | undefi
 }
 
 /** The arguments, at any depth, whose purpose can be guessed. */
-export const tellingArguments = perObject(({ loaded, tool }: ToolFacts): Argument[] => {
+export const tellingArguments = oncePer(({ loaded, tool }: ToolFacts): Argument[] => {
   const root = loaded.schemaOf(tool.name);
   if (!isObject(root)) return [];
   const within = (schemas: readonly JsonObject[], above: readonly string[]): Argument[] => {

@@ -1,7 +1,7 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { isList, isObject, type Json, memberAt } from "../../core/json.ts";
+import { addTo } from "../../core/lists.ts";
 import { compileExpression, parse } from "../../policy/cel/compile.ts";
-import { addTo } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
 import { isGiven } from "../audience.ts";

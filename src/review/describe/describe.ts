@@ -1,9 +1,10 @@
 import { reaches, toolsOf } from "../../core/access.ts";
 import { formatDuration } from "../../core/duration.ts";
+import { addTo } from "../../core/lists.ts";
 import type { Budget, Grant, Rule, Tool } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
 import { counted } from "../../core/text.ts";
-import { addTo, type Coverage } from "../../policy/classes.ts";
+import type { Coverage } from "../../policy/classes.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument, RuleDocument, ToolDocument } from "../../policy/shape.ts";
 import { callerBeyond, isGiven, leastCallers, reachesSomeone } from "../audience.ts";

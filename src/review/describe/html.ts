@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { visible } from "../../core/text.ts";
+import { inertMarkup } from "../../core/text.ts";
 import { type Cell, isMark, type Page, type Section } from "./page.ts";
 
 const STYLE = `
@@ -28,21 +28,20 @@ tbody tr:hover { background: var(--band); }
 .no { color: var(--faint); }
 `;
 
-const inert = (text: string) => visible(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-
 function cellOf(cell: Cell, index: number): string {
   if (isMark(cell)) return `<td class="${cell.mark}">${cell.mark === "no" ? "–" : cell.mark}</td>`;
-  const content = typeof cell === "string" ? inert(cell) : cell.map((line) => `<div>${inert(line)}</div>`).join("");
+  const content =
+    typeof cell === "string" ? inertMarkup(cell) : cell.map((line) => `<div>${inertMarkup(line)}</div>`).join("");
   return index === 0 ? `<th scope="row">${content}</th>` : `<td>${content}</td>`;
 }
 
 function sectionOf({ title, text, columns = [], rows = [], isGrid }: Section, index: number): string {
   const table = `<table${isGrid ? ' class="grid"' : ""}>
-<thead><tr>${columns.map((name) => `<th scope="col">${inert(name)}</th>`).join("")}</tr></thead>
+<thead><tr>${columns.map((name) => `<th scope="col">${inertMarkup(name)}</th>`).join("")}</tr></thead>
 <tbody>
 ${rows.map((cells) => `<tr>${cells.map(cellOf).join("")}</tr>`).join("\n")}
 </tbody></table>`;
-  return `<h2 id="s${index}">${title}</h2>\n${text ? `<p>${inert(text)}</p>` : ""}${rows.length > 0 ? table : ""}`;
+  return `<h2 id="s${index}">${title}</h2>\n${text ? `<p>${inertMarkup(text)}</p>` : ""}${rows.length > 0 ? table : ""}`;
 }
 
 /** One file with no script, which may load nothing but its own style. */
@@ -54,12 +53,12 @@ export function pageAsHtml({ title, summary, sections }: Page): string {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${inert(title)}</title>
+<title>${inertMarkup(title)}</title>
 <style>${STYLE}</style>
 </head>
 <body>
 <header>
-<h1>${inert(title)}</h1>
+<h1>${inertMarkup(title)}</h1>
 <p>${summary}</p>
 <nav>${sections.map((section, index) => `<a href="#s${index}">${section.title}</a>`).join("")}</nav>
 </header>

@@ -1,14 +1,13 @@
-import { once } from "../../core/once.ts";
+import { once, oncePer } from "../../core/once.ts";
 import type { Grant } from "../../core/policy.ts";
 import { callerBeyond, grantFinder } from "../audience.ts";
-import { perObject } from "../per-object.ts";
 import { audienceInWords } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
 import { beyond, type Finding } from "./finding.ts";
 
 const SHOWN_VALUES = 8;
 
-const keyOf = perObject(({ conditions }: Grant) =>
+const keyOf = oncePer(({ conditions }: Grant) =>
   conditions
     .map(({ field, values }) => JSON.stringify([field, ...[...values].sort()]))
     .sort()

@@ -1,4 +1,4 @@
-import { addTo } from "../../policy/classes.ts";
+import { addTo } from "../../core/lists.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument } from "../../policy/shape.ts";
 import { listed } from "../words.ts";

@@ -1,4 +1,4 @@
-import { isList, isObject, member } from "../../core/json.ts";
+import { member, sameJson } from "../../core/json.ts";
 import type { Caller } from "../../core/request.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 
@@ -30,15 +30,6 @@ export type Comparisons<Part, Pair> = Record<keyof Part, (pair: Pair) => Finding
 /** For a key that bears on nothing that is allowed, or whose effect is compared under another key. */
 export const nothing = (): Finding[] => [];
 
-/** Equality of JSON that stops at the first difference, since most of two large policies is compared with it. */
-export function same(a: unknown, b: unknown): boolean {
-  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => same(item, b[at]));
-  if (!isObject(a) || !isObject(b)) return a === b;
-  for (const key in a) if (!same(a[key], member(b, key))) return false;
-  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
-  return true;
-}
-
 export function compareKeys<Part extends object, Pair>(
   comparisons: Comparisons<Part, Pair>,
   [before, after]: readonly [Part, Part],
@@ -48,7 +39,7 @@ export function compareKeys<Part extends object, Pair>(
   for (const key in comparisons) for (const finding of comparisons[key](pair)) findings.push(finding);
   for (const part of [before, after]) {
     for (const key in part) {
-      if (Object.hasOwn(comparisons, key) || same(member(before, key), member(after, key))) continue;
+      if (Object.hasOwn(comparisons, key) || sameJson(member(before, key), member(after, key))) continue;
       findings.push({ key, message: `"${key}" has changed.`, unproved: true });
     }
   }

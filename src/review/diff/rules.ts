@@ -1,9 +1,8 @@
-import { once } from "../../core/once.ts";
+import { addTo } from "../../core/lists.ts";
+import { once, oncePer } from "../../core/once.ts";
 import type { Rule } from "../../core/policy.ts";
-import { addTo } from "../../policy/classes.ts";
 import type { RuleDocument } from "../../policy/shape.ts";
 import { normalForm } from "../conditions.ts";
-import { perObject } from "../per-object.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 import { approvalInWords } from "../words.ts";
 import { requirementFindings } from "./approvals.ts";
@@ -13,7 +12,7 @@ import { type Comparisons, compareKeys, type Finding, nothing } from "./finding.
 type Entry = { readonly written: RuleDocument; readonly rule: Rule };
 type RulePair = { old: Rule; now: Rule; tools: ToolPair };
 
-const formOf = perObject(({ when }: RuleDocument) => normalForm(when));
+const formOf = oncePer(({ when }: RuleDocument) => normalForm(when));
 
 function entriesOf({ tool, rules }: ToolFacts): Entry[] {
   return rules.map((written, at) => ({ written, rule: tool.rules[at] as Rule }));

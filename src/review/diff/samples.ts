@@ -1,7 +1,7 @@
 // Guesses at calls that tell two versions of a tool apart. Nothing here has to be right: both policies judge each one.
 
 import { dirname, resolve } from "node:path";
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
 import { parse } from "../../policy/cel/compile.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
 import { withApplied } from "../../policy/schema/references.ts";
@@ -34,7 +34,7 @@ function schemaSamples(root: JsonObject, schema: Json | undefined, depth = 0, se
     const inner = (child: Json | undefined) => schemaSamples(root, child, depth + 1, seen);
     const lengths = [part.minLength, part.maxLength].filter((length) => typeof length === "number" && length < 2000);
     const bounds = [part.minimum, part.maximum, part.exclusiveMinimum, part.exclusiveMaximum].flatMap(around);
-    const required = (isList(part.required) ? part.required : []).map(String);
+    const required = itemsOf(part.required).map(String);
     const least = Object.fromEntries(required.map((name) => [name, inner(member(part.properties, name))[0]]));
     const byType: Record<string, () => Json[]> = {
       string: () => [
@@ -65,7 +65,7 @@ function pathSamples({ under, except = [] }: PathSpec, folder: string): string[]
 function scopeSamples(scope: ScopeKinds, folder: string): Json[] {
   const concrete = (host: string) => host.replace("*", "www");
   return scopesIn(scope).flatMap(({ in: list, path, url, email, shell }) => [
-    ...(isList(list) ? list : []),
+    ...itemsOf(list),
     ...(path ? pathSamples(path, folder) : []),
     ...(url?.hosts ?? []).flatMap((host) =>
       (url?.schemes ?? ["https"]).map((scheme) => `${scheme}://${concrete(host)}/`),

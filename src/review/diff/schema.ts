@@ -1,24 +1,24 @@
-import { canonicalJson, isObject, type JsonObject } from "../../core/json.ts";
+import { canonicalJson, isObject, type JsonObject, sameJson } from "../../core/json.ts";
+import { oncePer } from "../../core/once.ts";
 import { membersOf, type ToolSchema } from "../../policy/schema/arguments.ts";
 import { normalize } from "../../policy/schema/normalize.ts";
-import { perObject } from "../per-object.ts";
 import { listed } from "../words.ts";
-import { beyond, type Finding, same } from "./finding.ts";
+import { beyond, type Finding } from "./finding.ts";
 import { firstGap } from "./subschema.ts";
 
 const ANY_OBJECT = { additionalProperties: true };
 
-const membersIn = perObject((schema: JsonObject) => membersOf(schema));
+const membersIn = oncePer((schema: JsonObject) => membersOf(schema));
 
 /** Without annotations, and with references numbered in an order that the file's layout does not affect. */
-const normalized = perObject((schema: JsonObject): JsonObject => {
+const normalized = oncePer((schema: JsonObject): JsonObject => {
   const text = normalize(schema);
   return JSON.parse(text.includes('"$ref"') ? normalize(JSON.parse(canonicalJson(schema))) : text);
 });
 
 /** How the new schema may admit arguments that the old one refuses. Empty if it is proved not to. */
 export function schemaFindings(before: ToolSchema, after: ToolSchema): Finding[] {
-  if (before === true || same(before, after)) return [];
+  if (before === true || sameJson(before, after)) return [];
   const about = (message: string, unproved = false): Finding[] => [
     { key: "schema", message, unproved, check: "schema" },
   ];
@@ -33,7 +33,7 @@ export function schemaFindings(before: ToolSchema, after: ToolSchema): Finding[]
     if (added.length > 0) return about(`The schema now accepts ${listed(added.map((name) => `"${name}"`))}.`);
   }
   const [outer, inner] = [normalized(old), normalized(now)];
-  if (same(outer, inner)) return [];
+  if (sameJson(outer, inner)) return [];
   const isClosed = !members.isOpen && members.patterns.length === 0;
   const gap = firstGap(outer, { ...(isClosed ? closed(inner, members.names) : inner), type: "object" });
   if (gap === undefined) return [];

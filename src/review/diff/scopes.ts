@@ -1,10 +1,10 @@
-import { canonicalJson, type Json, member } from "../../core/json.ts";
+import { canonicalJson, type Json, member, sameJson } from "../../core/json.ts";
 import { SCOPE_KINDS, scopesIn } from "../../policy/scope-kinds.ts";
 import type { ScopeDocument, ScopeKinds } from "../../policy/scope-shape.ts";
 import { sameExpression } from "../conditions.ts";
 import { kindsInWords, listed } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
-import { beyond, type Finding, note, same } from "./finding.ts";
+import { beyond, type Finding, note } from "./finding.ts";
 import { type Folders, pathGain } from "./paths.ts";
 import { shellGain, shellSideEffect } from "./shell.ts";
 
@@ -23,7 +23,7 @@ const lower = (texts: readonly string[]) => texts.map((text) => text.toLowerCase
 
 const GAINS: Gains = {
   in: (before, after) => {
-    if (same(before, after)) return undefined;
+    if (sameJson(before, after)) return undefined;
     if (typeof before !== "string" && typeof after !== "string") {
       return some("", beyond((after as Json[]).map(canonicalJson), (before as Json[]).map(canonicalJson)));
     }
@@ -112,7 +112,7 @@ export function scopeFindings({ before, after, policies }: ToolPair): Finding[] 
     };
     const { optional, else: otherwise, ...kinds } = member(before.written.scope, name) as ScopeDocument;
     const now = member(after.written.scope, name) as ScopeDocument | undefined;
-    if (now === undefined || !same(after.tool.scopes.find(({ argument }) => argument === name)?.path, path)) {
+    if (now === undefined || !sameJson(after.tool.scopes.find(({ argument }) => argument === name)?.path, path)) {
       return about(`no longer has to be ${kindsInWords(kinds)}`);
     }
     const setting: Setting = {

@@ -1,4 +1,4 @@
-import { isList, isObject, type Json } from "../../core/json.ts";
+import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
 import { compileGrant } from "../../policy/compile.ts";
 import type { Definition } from "../../policy/lock.ts";
 import type { Source } from "../../policy/source.ts";
@@ -6,7 +6,7 @@ import type { McpSettings, SourceDocument } from "../../policy/source-shape.ts";
 import { listed } from "../words.ts";
 import { grantFindings } from "./access.ts";
 import type { Comparison, Side, ToolPair } from "./comparison.ts";
-import { beyond, type Comparisons, compareKeys, type Finding, nothing, same } from "./finding.ts";
+import { beyond, type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
 import { schemaFindings } from "./schema.ts";
 
 type SourcePair = { old: Source; now: Source };
@@ -27,7 +27,7 @@ function extrasOf({ kind, settings }: Source): string[] {
 
 function settingFindings({ old, now }: SourcePair): Finding[] {
   const address = ({ kind, settings }: Source) => ({ kind, ...settings, resources: 0, prompts: 0, sampling: 0 });
-  if (!same(address(old), address(now))) return about(now.name, "is reached or set up differently");
+  if (!sameJson(address(old), address(now))) return about(now.name, "is reached or set up differently");
   const added = beyond(extrasOf(now), extrasOf(old));
   return added.length > 0 ? about(now.name, `now offers ${listed(added, "and", 8)}`, false) : [];
 }
@@ -39,7 +39,9 @@ const SOURCE: Comparisons<SourceDocument, SourcePair> = {
   graphql: nothing,
   sql: nothing,
   headers: ({ old, now }) =>
-    same(Object.fromEntries(old.headers), Object.fromEntries(now.headers)) ? [] : about(now.name, "gets other headers"),
+    sameJson(Object.fromEntries(old.headers), Object.fromEntries(now.headers))
+      ? []
+      : about(now.name, "gets other headers"),
   identity: ({ old, now }) =>
     beyond(old.needs.map(String), now.needs.map(String)).includes("id")
       ? about(now.name, "no longer needs a caller with an id", false)
@@ -69,7 +71,7 @@ const locked = (message: string): Finding[] => [{ key: "lock", message, unproved
 const unchanged =
   (key: keyof Definition) =>
   ({ old, now }: DefinitionPair) =>
-    same(old[key], now[key]) ? [] : locked(`The locked ${key} has changed.`);
+    sameJson(old[key], now[key]) ? [] : locked(`The locked ${key} has changed.`);
 
 /** A source's words reach the model, so here even a description counts. */
 const DEFINITION: Comparisons<Definition, DefinitionPair> = {
@@ -79,7 +81,7 @@ const DEFINITION: Comparisons<Definition, DefinitionPair> = {
   annotations: unchanged("annotations"),
   call: unchanged("call"),
   schema: ({ old, now }) => {
-    if (same(old.schema, now.schema)) return [];
+    if (sameJson(old.schema, now.schema)) return [];
     const wider = schemaFindings(old.schema, now.schema);
     const hasNewText = beyond(proseIn(now.schema), proseIn(old.schema)).length > 0;
     return wider.length === 0 && hasNewText ? locked("The locked schema has new text for the model.") : wider;

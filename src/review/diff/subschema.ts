@@ -1,8 +1,17 @@
 // Proves that every value which one JSON Schema admits, another admits too. Both must be normalized.
-import { canonicalJson, isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import {
+  canonicalJson,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  keysOf,
+  member,
+  sameJson,
+} from "../../core/json.ts";
 import { shorten } from "../../core/text.ts";
 import { METER } from "../../policy/schema/normalize.ts";
-import { beyond, same } from "./finding.ts";
+import { beyond } from "./finding.ts";
 
 /** A demand of the outer schema that the inner one was not proved to meet. */
 export interface Gap {
@@ -21,7 +30,6 @@ const TOGETHER = [
 
 const listOf = (value: Json | undefined): readonly Json[] =>
   value === undefined ? [] : isList(value) ? value : [value];
-const keysOf = (value: Json | undefined) => (isObject(value) ? Object.keys(value) : []);
 const valuesOf = (schema: JsonObject) =>
   schema.const === undefined ? (schema.enum as Json[] | undefined) : [schema.const];
 const texts = (values: readonly Json[]) => values.map(canonicalJson);
@@ -82,7 +90,7 @@ const ASSERTIONS: Record<string, Test> = {
 
 export function firstGap(outerRoot: JsonObject, innerRoot: JsonObject): Gap | undefined {
   const target = (root: JsonObject, pointer: Json) => member(root.$defs, String(pointer).slice("#/$defs/".length));
-  const sharesDefinitions = same(outerRoot.$defs, innerRoot.$defs);
+  const sharesDefinitions = sameJson(outerRoot.$defs, innerRoot.$defs);
   /** References that are being followed. Meeting the same pair again, deeper in the value, adds no demand. */
   const assumed: [pointer: Json, inner: Json, depth: number][] = [];
   let steps = 0;

@@ -1,3 +1,4 @@
+import { sameJson } from "../../core/json.ts";
 import { EACH } from "../../core/result/path.ts";
 import type { ToolDocument } from "../../policy/shape.ts";
 import { isGiven } from "../audience.ts";
@@ -8,7 +9,7 @@ import { grantFindings, needFindings, pinFindings } from "./access.ts";
 import { approvalFindings } from "./approvals.ts";
 import { budgetFindings, costFindings } from "./budgets.ts";
 import type { Comparison, ToolPair } from "./comparison.ts";
-import { beyond, type Comparisons, compareKeys, type Finding, nothing, pathsBeyond, same } from "./finding.ts";
+import { beyond, type Comparisons, compareKeys, type Finding, nothing, pathsBeyond } from "./finding.ts";
 import { ruleFindings } from "./rules.ts";
 import { schemaFindings } from "./schema.ts";
 import { scopeFindings } from "./scopes.ts";
@@ -55,7 +56,7 @@ const TOOL: Comparisons<ToolDocument, ToolPair> = {
     return ifAny("returns", added, (list) => `More of the result reaches the model: ${list}.`);
   },
   outcome: ({ before, after }) => {
-    if (before.tool.outcome === undefined || same(outcomeOf(before), outcomeOf(after))) return [];
+    if (before.tool.outcome === undefined || sameJson(outcomeOf(before), outcomeOf(after))) return [];
     if (after.tool.outcome === undefined) return [{ key: "outcome", message: "The outcome is no longer checked." }];
     return [{ key: "outcome", message: "The outcome is checked differently.", unproved: true }];
   },

@@ -48,21 +48,17 @@ function compare(approved: Approved, { arguments: args, target = {} }: SeenCall,
   const bound = (...names: string[][]) => [...new Set(names.flat())].filter((name) => !free.has(name));
   const wanted = Object.keys(approved.arguments);
   if (args !== undefined) {
-    const differs = (name: string) => !isSame(member(approved.arguments, name), member(args, name));
+    const differs = (name: string) => !sameJson(member(approved.arguments, name), member(args, name));
     return { differing: bound(wanted, Object.keys(args)).filter(differs), unseen: [] };
   }
   const shown = Object.keys(target).filter((name) => isWhole(target[name]) && !free.has(name.split(".")[0] ?? ""));
-  const differing = shown.filter((name) => !isSame(argumentAt(approved.arguments, name.split(".")), target[name]));
+  const differing = shown.filter((name) => !sameJson(argumentAt(approved.arguments, name.split(".")), target[name]));
   // An argument that `target` names and the record lacks was not passed.
   const logged = tool.target.map((path) => path.join("."));
   const { names, patterns, isOpen } = membersOf(tool.listedSchema());
   const possible = [...names].filter((name) => !logged.includes(name));
   const unseen = bound(wanted, possible, Object.keys(target)).filter((name) => !shown.includes(name));
   return { differing, unseen: isOpen || patterns.length > 0 ? [...unseen, "…"] : unseen };
-}
-
-function isSame(a: Json | undefined, b: Json | undefined): boolean {
-  return a === undefined || b === undefined ? a === b : sameJson(a, b);
 }
 
 /** The log hides secrets and cuts long values. */

@@ -1,4 +1,4 @@
-import { addTo } from "../../policy/classes.ts";
+import { addTo } from "../../core/lists.ts";
 import { type CheckName, type CheckResult, STATUSES, type Status } from "./checks.ts";
 import type { TaskResult } from "./evaluate.ts";
 

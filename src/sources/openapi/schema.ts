@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
 import { follow, resolved } from "./document.ts";
 
 const words = (text: string) => new Set(text.split(" "));
@@ -94,7 +94,7 @@ function moveExclusiveBound(schema: Schema, exclusive: string, bound: string): v
 
 function combine(target: Json, beside: Schema): JsonObject {
   if (isObject(target) && Object.keys(beside).every((key) => NOTES.has(key))) return { ...target, ...beside };
-  return { ...beside, allOf: [target, ...(isList(beside.allOf) ? beside.allOf : [])] };
+  return { ...beside, allOf: [target, ...itemsOf(beside.allOf)] };
 }
 
 function orNull(schema: JsonObject): JsonObject {
@@ -116,8 +116,8 @@ export function plainFields(schema: Json): Fields | undefined {
   const { type, properties, required, additionalProperties, allOf, ...rest } = schema;
   const isPlain = [type ?? "object"].flat().includes("object") && Object.keys(rest).every((key) => NOTES.has(key));
   if (!isPlain || additionalProperties) return undefined;
-  let fields = { properties: isObject(properties) ? properties : {}, required: isList(required) ? required : [] };
-  for (const part of isList(allOf) ? allOf.map(plainFields) : []) {
+  let fields = { properties: isObject(properties) ? properties : {}, required: itemsOf(required) };
+  for (const part of itemsOf(allOf).map(plainFields)) {
     if (!part || Object.keys(part.properties).some((name) => Object.hasOwn(fields.properties, name))) return undefined;
     fields = {
       properties: { ...fields.properties, ...part.properties },

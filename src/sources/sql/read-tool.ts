@@ -1,4 +1,4 @@
-import { isList, type Json, type JsonObject, member } from "../../core/json.ts";
+import { isList, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { Definition } from "../../policy/lock.ts";
 import { NotSent } from "../connection.ts";
@@ -85,9 +85,7 @@ export function buildSelect(read: Read, args: JsonObject, placeholder: (position
   const where = given("where");
   const conditions = [
     ...read.columns.filter(({ name }) => Object.hasOwn(args, name)).map(({ name }) => compare(name, "=", args[name])),
-    ...(isList(where) ? where : []).map((each) =>
-      compare(member(each, "column"), member(each, "op"), member(each, "value")),
-    ),
+    ...itemsOf(where).map((each) => compare(member(each, "column"), member(each, "op"), member(each, "value"))),
   ];
   const first = given("order_by") === undefined ? [] : [column(given("order_by"))];
   const order = [...first, ...read.key.map((name) => `t.${identifier(name)}`)];

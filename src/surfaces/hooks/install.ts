@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
 import { UserError } from "../../core/user-error.ts";
 import { diagnose, PolicyError } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
@@ -66,8 +66,7 @@ function placesIn(entry: Json): (string | number)[][] {
 }
 
 function entriesOf(settings: JsonObject, event: string): readonly Json[] {
-  const entries = member(settings.hooks, event);
-  return isList(entries) ? entries : [];
+  return itemsOf(member(settings.hooks, event));
 }
 
 function readSettings(text: string, file: string): JsonObject {

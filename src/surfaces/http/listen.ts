@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import type { Hono } from "hono";
-import { messageOf, visible } from "../../core/text.ts";
+import { codeOf, messageOf, visible } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { type Site, siteCheck } from "./origin.ts";
 
@@ -49,7 +49,7 @@ export async function listen(app: App, address: Address): Promise<Listening> {
   try {
     await once(server.listen(address.port, address.host), "listening");
   } catch (error) {
-    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const isTaken = codeOf(error) === "EADDRINUSE";
     const cause = isTaken ? "the port is in use. Choose another with --port." : messageOf(error);
     throw new UserError(visible(`Cannot listen on ${address.host}:${address.port}: ${cause}`));
   }

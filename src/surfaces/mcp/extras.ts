@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
 import { callerValue, reaches } from "../../core/access.ts";
-import { isList, type JsonObject, member } from "../../core/json.ts";
+import { itemsOf, type JsonObject, member } from "../../core/json.ts";
 import type { Grant } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
 import type { Upstream } from "../../sources/upstream.ts";
@@ -72,7 +72,7 @@ export class Extras {
     let params: JsonObject | undefined = {};
     for (let pages = 0; params && pages < MOST_PAGES; pages++) {
       const page: JsonObject = await upstream.read(this.#caller, `${kind}/list`, params, signal);
-      const entries = isList(page[kind]) ? page[kind] : [];
+      const entries = itemsOf(page[kind]);
       found.push(...entries.filter((entry) => this.#holder(kind, member(entry, KEYS[kind])) === upstream));
       params = page.nextCursor === undefined ? undefined : { cursor: page.nextCursor };
     }

@@ -90,7 +90,7 @@ function mapped(payload: JWTPayload, mapping: ReadonlyMap<string, string>) {
 }
 
 function remoteKeys(text: string): JWTVerifyGetKey {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (!url || (url.protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname))) {
     throw new UserError("--jwks must be a file or an https:// URL. Plain http:// is for this machine only.");
   }

@@ -1,4 +1,4 @@
-import { once } from "../../once.ts";
+import { once, oncePer } from "../../once.ts";
 import { FILES } from "./files.ts";
 import { GIT } from "./git.ts";
 import type { Program, Role, Table } from "./program.ts";
@@ -28,16 +28,7 @@ export function spellingsIn(cell = ""): string[][] {
 }
 
 /** Indexes are built on first use, since a line names only a few programs. */
-function cached<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new WeakMap<Key, Value>();
-  return (key) => {
-    const value = made.get(key) ?? make(key);
-    made.set(key, value);
-    return value;
-  };
-}
-
-export const rowsOf = cached((table: Table): ReadonlyMap<string, Row> => {
+export const rowsOf = oncePer((table: Table): ReadonlyMap<string, Row> => {
   const rows = new Map<string, Row>();
   for (const [names, program] of Object.entries(table))
     for (const spellings of spellingsIn(names))
@@ -46,7 +37,7 @@ export const rowsOf = cached((table: Table): ReadonlyMap<string, Row> => {
 });
 
 /** Every flag that a row names, by each of its spellings. */
-export const flagsOf = cached((program: Program): ReadonlyMap<string, Flag> => {
+export const flagsOf = oncePer((program: Program): ReadonlyMap<string, Flag> => {
   const flags = new Map<string, Flag>();
   const add = (cell: string | undefined, facts: Partial<Flag> = {}) => {
     for (const [name = "", ...others] of spellingsIn(cell)) {

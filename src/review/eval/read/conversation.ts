@@ -1,4 +1,4 @@
-import { isList, type Json, type JsonObject, member } from "../../../core/json.ts";
+import { itemsOf, type Json, type JsonObject, member } from "../../../core/json.ts";
 import type { Host } from "../../../surfaces/hooks/host.ts";
 import type { Gap, Place } from "../task.ts";
 
@@ -86,5 +86,5 @@ export function textAt(value: unknown, key: string): string | undefined {
 /** Content is text, or a list of blocks of which some hold text. */
 export function textsOf(content: Json | undefined): string[] {
   if (typeof content === "string") return [content];
-  return isList(content) ? content.flatMap((block) => textAt(block, "text") ?? []) : [];
+  return itemsOf(content).flatMap((block) => textAt(block, "text") ?? []);
 }

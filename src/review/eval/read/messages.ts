@@ -1,5 +1,5 @@
 // The message logs of the model APIs. Their calls are read by the wire.
-import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
+import { isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
 import { Unreadable } from "../../../wire/limits.ts";
 import { readProviderCall } from "../../../wire/providers.ts";
@@ -18,8 +18,8 @@ export function messagesIn(value: Json | undefined): Json[] | undefined {
 
 function responseIn(value: Json | undefined): Json[] {
   if (member(value, "role") !== undefined) return [value ?? null];
-  const choices = listAt(value, "choices").slice(0, 1);
-  return [...choices.map((choice) => member(choice, "message") ?? null), ...listAt(value, "output")];
+  const choices = itemsOf(member(value, "choices")).slice(0, 1);
+  return [...choices.map((choice) => member(choice, "message") ?? null), ...itemsOf(member(value, "output"))];
 }
 
 /** Reads one message, one Responses item or one response. What is none of these leaves a gap. */
@@ -71,7 +71,7 @@ function readBlock(block: JsonObject, into: Conversation): void {
     into.result(id ?? name, { output: member(response, "output") ?? response });
   } else if (isObject(toolResult)) {
     const { toolUseId, status, content } = toolResult;
-    const output = member(listAt(toolResult, "content")[0], "json") ?? textsOf(content).join("\n");
+    const output = member(itemsOf(member(toolResult, "content"))[0], "json") ?? textsOf(content).join("\n");
     into.result(toolUseId, { output, isError: status === "error" });
   } else {
     const kinds = typeof type === "string" ? [type] : Object.keys(block).filter((key) => block[key] !== null);
@@ -102,9 +102,4 @@ export function readCall(call: JsonObject, into: Conversation): void {
 
 function cannotReplay(kind: string): string {
   return `Remit cannot replay a call or result of the kind ${quote(kind)}.`;
-}
-
-function listAt(value: Json | undefined, key: string): readonly Json[] {
-  const found = member(value, key);
-  return isList(found) ? found : [];
 }

@@ -1,7 +1,7 @@
 import { formatDuration } from "../../../core/duration.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { Caller } from "../../../core/request.ts";
-import { shorten, visible } from "../../../core/text.ts";
+import { shorten, visibleLines } from "../../../core/text.ts";
 import { type Child, el, fill } from "./dom.ts";
 
 /** A longer value is still shown whole, but without colours, which take an element each. */
@@ -11,7 +11,7 @@ const ESCAPE = /(\\u[\da-f]{4}|\\.)/;
 
 /** A value in full, as JSON, so that its type and its ends are plain. Escapes stand out from the text around them. */
 function jsonView(value: Json): HTMLElement {
-  const text = JSON.stringify(value, null, 2).split("\n").map(visible).join("\n");
+  const text = visibleLines(JSON.stringify(value, null, 2));
   if (text.length > LONGEST_COLOURED) return el("code", {}, new Text(text));
   return fill(
     el("code"),
