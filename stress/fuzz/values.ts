@@ -9,19 +9,16 @@ import { emailScope } from "../../src/core/scopes/email.ts";
 import { globProblem, pathScope } from "../../src/core/scopes/path.ts";
 import { shellScope } from "../../src/core/scopes/shell.ts";
 import { urlScope } from "../../src/core/scopes/url.ts";
-import { VirtualDisk } from "../../src/review/cases/virtual-disk.ts";
+import { WHY } from "../../src/core/shell/line.ts";
 import { gateFor, policyWith } from "../../test/support/gate.ts";
-import { fixtureRequests, fixtureTexts, type Target, wordsOf } from "./target.ts";
+import { realDisk as disk } from "./disk.ts";
+import { fixtureRequests, fixtureTexts, type Parser, UNREAD, wordsOf } from "./parser.ts";
 
-const disk = new VirtualDisk("/");
-disk.put("/srv/app/src/a.ts", { kind: "file" });
-disk.put("/srv/app/.env", { kind: "file" });
-disk.put("/srv/app/out", { kind: "link", target: "/etc" });
 const context = { cwd: "/srv/app", disk, ownFiles: [] };
 const inApp = (except: string) => pathScope({ under: ["/srv/app"], except: [except] }, "/policies");
 const pathCheck = inApp("**/.env");
 
-export const path: Target = {
+export const path: Parser = {
   seeds: () => ["/srv/app/src/a.ts", "src/../.env", "out/passwd", "../app/src/./b", "/srv/app2/a"],
   words: wordsOf`/ .. ../ /.. ./ // .env .ENV out/ src/ /srv/app ~ C: %2e file:// $HOME`,
   run(input) {
@@ -33,12 +30,12 @@ export const path: Target = {
 };
 
 /** A glob that a policy may hold can always be matched, and excepts what filling in its wildcards gives. */
-export const glob: Target = {
+export const glob: Parser = {
   seeds: () => ["**/.env*", "src/*.{ts,js}", "**/[a-c]?/**", "*a*b*c*.pem", "/srv/app/\\[id\\]/*"],
   words: wordsOf`* ** / ? [ ] [^ [! [a-z] [z-a] [[:alpha:]] { } , {1..9} {a,b} \* \\ . ( ) + | ^ $`,
   run(input) {
     const problem = globProblem(input);
-    if (problem) return problem;
+    if (problem) return UNREAD;
     const check = inApp(input);
     if (/^[^[{\\/]*$/.test(input) && input.isWellFormed() && !/^\.\.?$/.test(input)) {
       assert.ok(check(`/srv/app/${input.replace(/[*?]/g, "x")}`, context), "a name that matches is in scope");
@@ -52,30 +49,34 @@ const HOST_WORDS = wordsOf`example.com evil.net . @ : :443 :8080 // \ # ? %2e %0
 const urlCheck = urlScope({ hosts: ["example.com", "*.example.org"] });
 const emailCheck = emailScope({ domains: ["example.com"] });
 
-export const url: Target = {
+export const url: Parser = {
   seeds: () => ["https://example.com/a?b#c", "https://a.example.org:443/", "https://example.com@evil.net/"],
   words: HOST_WORDS,
   run(input) {
     const miss = urlCheck(input);
-    if (miss) return miss.why;
+    if (miss) return /^(is not a full|has a space)/.test(miss.why) ? UNREAD : miss.why;
     const { protocol, host, username, password } = new URL(input);
     assert.match(`${protocol}${username}${password}${host}`, /^https:(?:example\.com|[\w.-]+\.example\.org)$/);
     assert.equal(legacyUrl(input).hostname, host);
   },
 };
 
-export const email: Target = {
+export const email: Parser = {
   seeds: () => ["ann.lee+x@example.com", "Ann <a@example.com>", "a@example.com,b@evil.net"],
   words: HOST_WORDS,
-  run: (input) => emailCheck(input)?.why ?? assert.match(input, /^[^@\s,;<>"%!|/]+@example\.com$/i),
+  run(input) {
+    const miss = emailCheck(input);
+    if (miss) return miss.why.startsWith("is not one plain") ? UNREAD : miss.why;
+    assert.match(input, /^[^@\s,;<>"%!|/]+@example\.com$/i);
+  },
 };
 
 const SHELL = JSON.parse(fixtureTexts("policy.json", "fixtures/shell")[0]).tools.bash.scope.command.shell;
 const shellCheck = shellScope({ ...SHELL, paths: { ...SHELL.paths, resolve: true } }, "/policies");
 const shellMiss = (line: string) => shellCheck(line, context, "needs_approval");
 
-/** Lines are only judged, never run. One that is allowed is no longer allowed behind an unlisted command. */
-export const shell: Target = {
+/** Lines are only judged, never run. One that is allowed is no longer allowed before or behind an unlisted command. */
+export const shell: Parser = {
   seeds: () => fixtureRequests("fixtures/shell").map((request) => request.arguments.command),
   words: [
     ...wordsOf`$( ) $(( )) (( [[ ]] { } {a,b} {1..9} $x $' <( <<E <<< > 2>&1 && || | ; & # * x=1 f(){ .env ../ -- \ !`,
@@ -84,19 +85,22 @@ export const shell: Target = {
   ],
   run(input) {
     const miss = shellMiss(input);
-    if (miss) return miss.why.slice(0, 24);
-    assert.ok(shellMiss(`unlisted\n${input}`), "an unlisted command is allowed");
+    if (miss) return miss.why === WHY.syntax ? UNREAD : `${miss.why.slice(0, 24)} ${/[a-z]{2,8}/.exec(input)}`;
+    assert.ok(shellMiss(`unlisted\n${input}`), "an unlisted command is allowed first");
+    // The blank line ends a last line that is continued.
+    assert.ok(shellMiss(`${input}\n\nunlisted`), "an unlisted command is allowed last");
+    return [...new Set(input.match(/[^\w\s./-]/g))].sort().join("");
   },
 };
 
 const RESULT = { a: [{ b: 1, c: [2] }, null], b: { a: "x" }, secret: "hidden" };
 
-export const resultPath: Target = {
+export const resultPath: Parser = {
   seeds: () => ["a[*].b", "b.a", "[*].a", "a[*].c[*]"],
   words: wordsOf`[*] . a b c $ [0] __proto__ constructor length`,
   run(input) {
     const parsed = parseResultPath(input);
-    if (parsed === undefined || input === "$") return "no path";
+    if (parsed === undefined || input === "$") return UNREAD;
     const written = parsed.map((part, index) => (part === EACH ? "[*]" : index > 0 ? `.${part}` : part));
     assert.equal(written.join(""), input);
     const shown = shownResult({ returns: [parsed] }, { ok: true, result: RESULT });
@@ -116,7 +120,7 @@ let mail = gateFor(MAIL);
 let runs = 0;
 
 /** No text makes a value count as typed that does not stand in it. */
-export const userText: Target = {
+export const userText: Parser = {
   seeds: () => TEXTS,
   words: TEXT_WORDS,
   run(text) {
@@ -132,7 +136,7 @@ export const userText: Target = {
 };
 
 /** A plain link is found, whatever stands before it. */
-export const links: Target = {
+export const links: Parser = {
   seeds: () => TEXTS,
   words: TEXT_WORDS,
   run(input) {
