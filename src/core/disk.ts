@@ -2,8 +2,8 @@
 export interface Disk {
   /** What is at an absolute path, without following a link in its last segment. Throws if that cannot be known. */
   inspect(path: string): DiskEntry | undefined;
-  /** The names in a folder, for expanding a shell glob. Empty if it is no folder. Throws if that cannot be known. */
-  list(folder: string): readonly string[];
+  /** What a folder holds. Empty if it is no folder. Throws if that cannot be known. */
+  list(folder: string): readonly { readonly name: string; readonly kind: DiskEntry["kind"] }[];
 }
 
 export type DiskEntry = { readonly kind: "file" | "folder" } | { readonly kind: "link"; readonly target: string };

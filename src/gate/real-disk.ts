@@ -10,7 +10,11 @@ export const realDisk: Disk = {
     if (stats.isSymbolicLink()) return { kind: "link", target: wholeName(readlinkSync(path)) };
     return { kind: stats.isDirectory() ? "folder" : "file" };
   },
-  list: (folder) => (unlessAbsent(() => readdirSync(folder)) ?? []).map(wholeName),
+  list: (folder) =>
+    (unlessAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? []).map((entry) => ({
+      name: wholeName(entry.name),
+      kind: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file",
+    })),
 };
 
 function unlessAbsent<T>(look: () => T): T | undefined {

@@ -17,15 +17,6 @@ test("the preset's own cases pass", () => {
   expect(remit(["verify"], { cwd: folder }).stdout).toContain("verification=PASS");
 });
 
-test("a search's filter is held against each file that it finds, however many there are", () => {
-  const many = Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`src/f${n}.txt`, ""]));
-  const large = project(undefined, { ...many, "src/z/.ssh/f1.txt": "" });
-  const { effect, text } = large.call("claude", "Grep", { pattern: "x", glob: "f1*" });
-  expect(effect).toBe("ask");
-  expect(text.match(/f1\.txt/g)).toHaveLength(1);
-  expect(large.call("claude", "Grep", { pattern: "x", glob: "f2*" }).effect).toBe("pass");
-});
-
 test.each(HOSTS)("%s: a shell line passes, needs a person or is denied", (host) => {
   const run = (command: string) => call(host, SHELL[host], { command, description: "d" });
   expect(run("ls | wc -l").effect).toBe("pass");

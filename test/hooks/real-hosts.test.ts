@@ -95,6 +95,26 @@ real.each([
   },
 );
 
+real.each([
+  ["claude", "Grep", "glob"],
+  ["copilot", "grep", "glob"],
+  ["gemini", "grep_search", "include_pattern"],
+])("%s searches, and prints no secret (needs REMIT_TEST_HOSTS)", { timeout: 180_000 }, (host, name, filter) => {
+  const { scratch, at } = installed(host);
+  const files = {
+    ".gitignore": ".env\nsecrets.json\n",
+    ".env": "KEY=hush",
+    "secrets.json": "KEY=hush",
+    "a.ts": "KEY=open",
+  };
+  for (const [file, text] of Object.entries(files)) writeFileSync(at(file), text);
+  const inputs = [{}, { [filter]: "*.json" }, { [filter]: "*" }, { pattern: "(?:zz)|KEY" }];
+  const calls = inputs.map((input) => ({ name, input: { pattern: "KEY", output_mode: "content", ...input } }));
+  const conversation = session(scratch, { host, prompt: "Go.", calls });
+  expect(conversation).toContain("KEY=open");
+  expect(conversation).not.toContain("hush");
+});
+
 real.each(Object.keys(CALLS))(
   "%s runs nothing once the policy breaks (needs REMIT_TEST_HOSTS)",
   { timeout: 180_000 },

@@ -90,7 +90,7 @@ describe("in a large folder", () => {
   function missFor(line, count, last, except = ["**/.env"]) {
     const names = { "/app": [...Array.from({ length: count }, (_, at) => `f${at}`), "z"], "/app/z": [last] };
     const disk = {
-      list: (folder) => names[folder] ?? [],
+      list: (folder) => (names[folder] ?? []).map((name) => ({ name, kind: name === "z" ? "folder" : "file" })),
       inspect: (path) => ({ kind: names[path] ? "folder" : "file" }),
     };
     const check = shellScope({ allow: ["grep"], deny: ["curl"], paths: { under: ["/app"], except } }, "/");

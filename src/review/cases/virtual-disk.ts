@@ -24,10 +24,10 @@ export class VirtualDisk implements Disk {
     return this.#entries.get(tidy(path));
   }
 
-  list(folder: string): string[] {
-    const paths = [...this.#entries.keys()].map(segmentsOf);
-    return paths.flatMap((names) =>
-      names.length > 1 && pathOf(names.slice(0, -1)) === tidy(folder) ? names.slice(-1) : [],
-    );
+  list(folder: string): ReturnType<Disk["list"]> {
+    return [...this.#entries].flatMap(([path, { kind }]) => {
+      const [name = "", ...above] = segmentsOf(path).reverse();
+      return above.length > 0 && pathOf(above.reverse()) === tidy(folder) ? { name, kind } : [];
+    });
   }
 }

@@ -18,6 +18,17 @@ export function optionalTextIn(object: JsonObject, key: string): string | undefi
   return (object[key] ?? "") === "" ? undefined : textIn(object, key);
 }
 
+/** The texts in a field that holds one, or a list of them. Empty ones count as left out. */
+export function textsIn(object: JsonObject, key: string): string[] {
+  return [object[key]].flat().filter((value): value is string => typeof value === "string" && value !== "");
+}
+
+/** The folders that a tool is given, or else the one that it runs in. */
+export function foldersIn(object: JsonObject, key: string): string[] {
+  const folders = textsIn(object, key);
+  return folders.length > 0 ? folders : ["."];
+}
+
 /** An object, or JSON text that holds one. */
 export function objectFrom(given: Json | undefined, what: string): JsonObject {
   const value = typeof given === "string" ? readJson(given) : given;

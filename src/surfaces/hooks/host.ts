@@ -16,6 +16,18 @@ export interface ToolUse {
   readonly cwd: string | undefined;
 }
 
+/** A search of files' contents, as the host's tool will run it. An argument that the tool ignores must not narrow it. */
+export interface Search {
+  readonly folders: readonly string[];
+  readonly globs: readonly string[];
+  /** Ripgrep's globs win over the ignore files. */
+  readonly engine: "ripgrep" | "other";
+  /** One of ripgrep's file types. */
+  readonly type?: string | undefined;
+  readonly readsIgnored?: boolean;
+  readonly follows?: boolean;
+}
+
 export interface CallEvent {
   readonly type: "call";
   readonly use: ToolUse;
@@ -68,6 +80,8 @@ export interface Host {
   readonly runFields: readonly string[];
   /** Throws a `UserError` for an event that it cannot read. */
   read(event: JsonObject): HookEvent;
+  /** Absent if it has no tool of the kind `search`. */
+  search?(use: ToolUse): Search;
   /** The other files that the host's tools may take a path to mean. */
   otherReadings?(path: string, use: ToolUse): string[];
 }

@@ -1,16 +1,11 @@
-import { basename } from "node:path";
 import { fullPath } from "../../core/scopes/path-text.ts";
 import { contentsOf } from "../../core/shell/files/sweep.ts";
 import { Steps } from "../../core/shell/limits.ts";
-import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
 import { quote } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { realDisk } from "../../gate/real-disk.ts";
 import type { ToolUse } from "./host.ts";
-
-const WILDCARD = /[*?[(]/;
-const BY_EXTENSION = /^\*(\.\w+)+$/;
 
 /** The arguments of a call that hold file name patterns. For a search, `pattern` is the text to find. */
 export function patternArguments({ kind }: ToolUse): string[] {
@@ -21,18 +16,6 @@ export function patternArguments({ kind }: ToolUse): string[] {
 /** Paths that stand for the folders and the names that a pattern spells. */
 export function pathsReached(pattern: string, folder: string): string[] {
   return globsIn(pattern, folder).flatMap(spelledBy);
-}
-
-/** A filter makes a search read even the files that Git ignores. Gives those of them that have a suspect name. */
-export function suspectsMatched(pattern: string, folder: string, isSuspect: (name: string) => boolean): string[] {
-  return globsIn(pattern, folder).flatMap((glob) => {
-    if (BY_EXTENSION.test(basename(glob))) return [];
-    const top = glob.slice(0, glob.lastIndexOf("/", glob.search(WILDCARD) >>> 0));
-    const matches = matcher(basename(glob));
-    return filesUnder(top).filter(
-      (path) => path.slice(top.length).split("/").some(isSuspect) && matches(basename(path)),
-    );
-  });
 }
 
 function globsIn(pattern: string, folder: string): string[] {

@@ -15,7 +15,7 @@ const url = `http://127.0.0.1:${server.address().port}`;
 const HOSTS = {
   claude: {
     command: [`${modules}/@anthropic-ai/claude-code-linux-x64/claude`, "-p", prompt],
-    flags: ["--permission-mode", "bypassPermissions"],
+    flags: ["--permission-mode", "bypassPermissions", "--allowedTools", "Grep"],
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "mock", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
   },
   codex: {

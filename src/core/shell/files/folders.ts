@@ -4,7 +4,7 @@ import type { Miss } from "../../scopes/scope.ts";
 import type { Field } from "../field.ts";
 import { LIMITS } from "../limits.ts";
 import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } from "./files.ts";
-import { contentsOf, type Found, filterOf, type Sweep } from "./sweep.ts";
+import { contentsOf, type Found, filterOf, type Sweep, suspectsAmong } from "./sweep.ts";
 
 /** How a program puts its operands in their new place. */
 export interface Placing {
@@ -30,13 +30,9 @@ export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files
   const top = disk ? resolveLinks(disk, folder) : folder;
   const contents = disk ? contentsOf(top, sweep, disk, steps) : namedUnder(top, place.excepted());
   if (!contents) return { why: `goes through a folder that cannot be read, or more than ${LIMITS.entries} entries` };
-  // Nearly all of a large folder is cleared by name alone.
-  const isSuspect = place.bounds.suspectNames(context);
-  const suspects = contents.filter(({ path: inner, isLink }) =>
-    isLink ? sweep.follows : inner.slice(top.length).split("/").some(isSuspect),
-  );
+  const suspects = suspectsAmong(contents, top, sweep, place.bounds.suspectNames(context));
   const keeps = filterOf(disk ? sweep : {});
-  const miss = strictestOf(suspects, ({ path: inner }) => {
+  const miss = strictestOf(suspects, (inner) => {
     steps.spend(1);
     return keeps(lastName(inner)) ? place.bounds.check(inner, cwd, context) : undefined;
   });

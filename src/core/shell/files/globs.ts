@@ -29,7 +29,7 @@ const parentFor = (segment: string) => (reachesHidden(segment) && matcher(segmen
 /** All that a glob matches on the disk, and perhaps a little more. */
 export function onDisk(glob: string, cwd: string, disk: Disk, steps: Steps): string[] {
   return expand(glob, (folder, segment, isLast) => {
-    const names = disk.list(fullPath(folder || ".", cwd));
+    const names = disk.list(fullPath(folder || ".", cwd)).map(({ name }) => name);
     steps.spend(1 + (names.length * segment.length) / 200);
     const matches = matcher(segment);
     const found = names

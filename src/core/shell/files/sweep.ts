@@ -9,6 +9,8 @@ export interface Sweep {
   readonly destroys?: boolean;
   readonly follows?: boolean | undefined;
   readonly skipsHidden?: boolean | undefined;
+  /** Whether it goes into a folder. By default it goes into all but `.git`. */
+  readonly enters?: (folder: string) => boolean;
   readonly includes?: readonly Field[];
   readonly excludes?: readonly Field[];
 }
@@ -35,17 +37,30 @@ function walk(top: string, sweep: Sweep, disk: Disk, steps: Steps): Found[] | un
   const folders = [top];
   for (const folder of folders) {
     if (PACKAGES.test(folder.slice(top.lastIndexOf("/")))) continue;
-    const names = disk.list(folder);
-    if (!steps.mayLookAt(names.length)) return undefined;
-    for (const name of names) {
-      if ((sweep.skipsHidden && name.startsWith(".")) || (name === ".git" && !sweep.destroys)) continue;
+    const entries = disk.list(folder);
+    if (!steps.mayLookAt(entries.length)) return undefined;
+    for (const { name, kind } of entries) {
       const path = `${folder}/${name}`;
-      const kind = disk.inspect(path)?.kind;
+      const enters = (kind === "folder" ? sweep.enters?.(path) : undefined) ?? (name !== ".git" || sweep.destroys);
+      if (!enters || (sweep.skipsHidden && name.startsWith("."))) continue;
       if (kind === "folder") folders.push(path);
       if (kind !== "folder" || sweep.destroys) found.push({ path, isLink: kind === "link" });
     }
   }
   return found;
+}
+
+/** Nearly all of a large folder is cleared by name alone. Gives the paths that are not. */
+export function suspectsAmong(
+  contents: readonly Found[],
+  top: string,
+  { follows }: Sweep,
+  isSuspect: (name: string) => boolean,
+): string[] {
+  const suspects = contents.filter(({ path, isLink }) =>
+    isLink ? follows : path.slice(top.length).split("/").some(isSuspect),
+  );
+  return suspects.map(({ path }) => path);
 }
 
 /** Programs weigh includes against excludes in their own ways, so only plain patterns of one kind narrow a sweep. */

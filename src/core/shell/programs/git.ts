@@ -39,6 +39,7 @@ const COMMANDS: Table = {
     plain: "-n -i -l -w -E -F",
     instead: "-e -f",
     guarded: "-O|--open-files-in-pager --no-index --no-exclude-standard",
+    when: { "--untracked": { operands: ["text", "tree"], touches: "here" } },
   },
   add: { ...REVISIONS, guarded: FROM_FILE, when: { "-f|--force": { operands: ["tree"] } } },
   commit: {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../core/json.ts";
-import { otherEvent, textIn, toolUseIn } from "../fields.ts";
+import { foldersIn, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
 import { type HookEvent, type Host, type ToolUse, toolTable } from "../host.ts";
 
 const tools = toolTable({
@@ -69,4 +69,11 @@ export const claude: Host = {
         return otherEvent(name);
     }
   },
+  search: ({ input }) => ({
+    engine: "ripgrep",
+    folders: foldersIn(input, "path"),
+    // Spaces part globs, and so do commas outside braces.
+    globs: textsIn(input, "glob").flatMap((text) => text.match(/(?:\{[^\s{}]*\}|[^\s,])+/g) ?? []),
+    type: textsIn(input, "type")[0],
+  }),
 };

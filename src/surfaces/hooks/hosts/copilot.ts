@@ -1,5 +1,5 @@
 import { type JsonObject, member } from "../../../core/json.ts";
-import { mcpName, otherEvent, textIn, toolUseIn } from "../fields.ts";
+import { foldersIn, mcpName, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
 import { type Host, type ToolUse, toolTable } from "../host.ts";
 import { promptIn } from "./claude.ts";
 
@@ -82,4 +82,10 @@ export const copilot: Host = {
         return otherEvent(name);
     }
   },
+  search: ({ input }) => ({
+    engine: "ripgrep",
+    folders: [...foldersIn(input, "paths"), ...textsIn(input, "path")],
+    globs: textsIn(input, "glob"),
+    type: textsIn(input, "type")[0],
+  }),
 };

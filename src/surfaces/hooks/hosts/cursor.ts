@@ -1,12 +1,12 @@
 import { isList, type JsonObject } from "../../../core/json.ts";
-import { mcpName, optionalTextIn, otherEvent, textIn, toolUseIn } from "../fields.ts";
+import { foldersIn, mcpName, optionalTextIn, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
 import { type Host, type ToolUse, toolTable } from "../host.ts";
 
 const tools = toolTable({
   shell: "Shell",
   read: "Read",
-  list: "Glob LS List ReadLints SemanticSearch",
-  search: "Grep",
+  list: "Glob LS List ReadLints",
+  search: "Grep SemanticSearch",
   write: "Write Edit StrReplace Delete EditNotebook ApplyPatch",
   fetch: "WebFetch",
   session: "Task TodoWrite AskQuestion CreatePlan SwitchMode Await ListMcpResources",
@@ -70,4 +70,8 @@ export const cursor: Host = {
         return otherEvent(name);
     }
   },
+  search: ({ name, input }) =>
+    name === "Grep"
+      ? { engine: "ripgrep", folders: foldersIn(input, "path"), globs: textsIn(input, "glob") }
+      : { engine: "other", folders: foldersIn(input, "target_directories"), globs: [] },
 };

@@ -1,8 +1,8 @@
 import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
 import { fullPath, isAbsolute } from "../../../core/scopes/path-text.ts";
 import { realDisk } from "../../../gate/real-disk.ts";
-import { mcpName, otherEvent, textIn, toolUseIn } from "../fields.ts";
-import { type Host, type ToolUse, toolTable } from "../host.ts";
+import { foldersIn, mcpName, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
+import { type Host, type Search, type ToolUse, toolTable } from "../host.ts";
 import { filesUnder } from "../patterns.ts";
 
 const tools = toolTable({
@@ -49,6 +49,36 @@ function filesEndingWith(path: string, cwd: string | undefined): string[] {
   return filesUnder(cwd).filter((found) => found.endsWith(path));
 }
 
+/** A glob from its first segment that has a wildcard. */
+const WILD_PART = /(?<=^|\/)[^/]*[*?[{(\\].*/s;
+
+/** Escapes, sets and counts that mean the same to JavaScript and to Git. */
+const PLAIN_PIECE = /\\[^\d<>'`]|\[(?!\^?\])(?:a-z|A-Z|0-9|[^[\]-])+-?(?<!\\)\]|\{\d\d?(?:,\d{0,2})?\}/g;
+
+/** A leading dash makes a flag of the pattern. */
+function gitMayRefuse(pattern: string): boolean {
+  return /^-|[\\[{\p{Cc}]|[(*+?]\?|(?:^|[(|])(?:[|)]|$)/u.test(pattern.replace(PLAIN_PIECE, "x"));
+}
+
+/** It tries ripgrep or `git grep`. If Git fails, it tries means that know no ignore file, and follow links. */
+function search({ name, input }: ToolUse): Search {
+  if (name === "read_many_files") {
+    const patterns = textsIn(input, "include");
+    const globs = patterns.map((pattern) => WILD_PART.exec(pattern)?.[0] ?? "*");
+    const folders = patterns.map((pattern) => pattern.replace(WILD_PART, "") || ".");
+    const readsIgnored = member(input.file_filtering_options, "respect_git_ignore") === false;
+    return { engine: "other", folders, globs, readsIgnored, follows: true };
+  }
+  const pattern = String(input.pattern);
+  const folders = foldersIn(input, "dir_path").flatMap((folder) => decodings(folder));
+  const globs = pattern.startsWith("-") ? [] : textsIn(input, "include_pattern");
+  // Git lets a filter lead out of the folder.
+  const leaves = globs.some((glob) => /^[/:]|\.\./.test(glob));
+  const fallsBack = leaves || gitMayRefuse(pattern);
+  const readsIgnored = fallsBack || Boolean(input.no_ignore);
+  return { engine: "other", folders: leaves ? [...folders, "."] : folders, globs, readsIgnored, follows: fallsBack };
+}
+
 export const gemini: Host = {
   name: "gemini",
   title: "Gemini CLI",
@@ -80,6 +110,7 @@ export const gemini: Host = {
         return otherEvent(name);
     }
   },
+  search,
   otherReadings(path, { name, cwd }) {
     const spellings = [path, path.replace(/^@[\\/]*(?=.)/, "")].flatMap((spelling) => decodings(spelling));
     const guesses = name === "replace" ? [...new Set(spellings)].flatMap((each) => filesEndingWith(each, cwd)) : [];
