@@ -55,13 +55,11 @@ export class AuditReader {
     return this.#matching(follow ? this.source.follow(search, signal) : this.source.oldestFirst(search), filter);
   }
 
-  /** Newest first. Pass the last one's position as `before` for the next page. */
-  async page(filter: AuditFilter, limit: number, before?: number): Promise<FoundRecord[]> {
-    const found: FoundRecord[] = [];
-    for await (const batch of this.#matching(this.source.newestFirst(searchFor(filter), before), filter)) {
-      if (found.push(...batch) >= limit) break;
+  async newest(filter: AuditFilter): Promise<AuditRecord | undefined> {
+    for await (const [found] of this.#matching(this.source.newestFirst(searchFor(filter), undefined), filter)) {
+      if (found) return found.record;
     }
-    return found.slice(0, limit);
+    return undefined;
   }
 
   /** The position from which the newest `count` records can be read in order, if there are that many. */

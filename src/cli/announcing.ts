@@ -31,10 +31,8 @@ export async function openWebhook(
   // The URL may be a credential, and commander would repeat it.
   if (!isHttpUrl(url)) throw new UserError("The webhook must be an http:// or https:// URL with no user or password.");
   const { Webhook, WEBHOOK_SECRET } = await import("../surfaces/webhook.ts");
-  const { text, notice, files } = (await import("../surfaces/http/secret.ts")).loadSecret(
-    WEBHOOK_SECRET,
-    flags.webhookSecretFile,
-  );
+  const { loadSecret } = await import("../surfaces/secret.ts");
+  const { text, notice, files } = loadSecret(WEBHOOK_SECRET, flags.webhookSecretFile);
   say(notice);
   const inboxUrl = flags.inboxUrl ?? LOCAL_INBOX;
   return { webhook: new Webhook({ url, secret: text, inboxUrl, warn: nowAndThen(say) }), files };

@@ -113,9 +113,8 @@ async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
 /** Asks again after an answer such as "y", which would otherwise seem to have approved. */
 function choose(question: string): (typeof CHOICES)[number] {
   const typed = ask(question)?.toLowerCase() ?? "quit";
-  return typed === ""
-    ? "skip"
-    : (CHOICES.find((choice) => typed === choice || typed === choice[0]) ?? choose(question));
+  if (typed === "") return "skip";
+  return CHOICES.find((choice) => typed === choice || typed === choice[0]) ?? choose(question);
 }
 
 async function show(statement: Statement): Promise<void> {

@@ -117,9 +117,8 @@ async function verify(source: LogSource, { head, json }: Options): Promise<void>
     return printJson({ ok: !fault, records, pruned, torn, ...(fault ? { fault } : { head: formatHeads(heads) }) });
   if (fault) return print(`FAIL: ${visible(formatFault(fault))}.`);
   if (torn) print("The last line is part of a record whose writer was stopped. It does not count.");
-  print(
-    `OK: ${counted(records, "record")}${heads.length > 1 ? ` in ${heads.length} chains` : ""}${pruned ? `, after ${pruned} pruned` : ""}.`,
-  );
+  const chains = heads.length > 1 ? ` in ${heads.length} chains` : "";
+  print(`OK: ${counted(records, "record")}${chains}${pruned ? `, after ${pruned} pruned` : ""}.`);
   if (heads.length > 0) print(`head=${formatHeads(heads)}`);
 }
 

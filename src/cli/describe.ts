@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import type { Caller } from "../core/request.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { describePolicy } from "../review/describe/describe.ts";
@@ -6,7 +6,7 @@ import { pageAsHtml } from "../review/describe/html.ts";
 import { pageAsMarkdown } from "../review/describe/markdown.ts";
 import { pageOf } from "../review/describe/page.ts";
 import { pageAsText } from "../review/describe/text.ts";
-import { examples, parseCaller, policyFile, repeated, type SharedOptions } from "./options.ts";
+import { addFormatOptions, examples, parseCaller, policyFile, repeated, type SharedOptions } from "./options.ts";
 import { colours, print, printJson } from "./output.ts";
 
 const FORMATS = ["text", "markdown", "html", "json"] as const;
@@ -17,26 +17,22 @@ interface Options extends SharedOptions {
 }
 
 export function define(command: Command): void {
-  command
+  addFormatOptions(command, FORMATS)
     .description("say on one page who may do what")
     .argument("[file]", "the same as --policy")
     .option("--caller <json>", "show this caller's tools; repeat it to compare", repeated(parseCaller))
-    .addOption(new Option("--format <format>", "how to print").choices(FORMATS).default("text"))
+
     .addHelpText(
       "after",
       examples("remit describe --html > policy.html", `remit describe --caller '{"roles":["support"]}' --caller '{}'`),
     )
     .action(run);
-  for (const format of FORMATS.slice(1)) {
-    command.addOption(new Option(`--${format}`, `the same as --format ${format}`).implies({ format }));
-  }
 }
 
 async function run(file: string | undefined, { caller, format, ...shared }: Options): Promise<void> {
   const description = describePolicy(loadPolicy(file ?? policyFile(shared)), caller);
   if (format === "json") return printJson(description);
   const page = pageOf(description, { withMatrix: format === "html" });
-  print(
-    format === "text" ? pageAsText(page, await colours()) : format === "html" ? pageAsHtml(page) : pageAsMarkdown(page),
-  );
+  if (format === "text") print(pageAsText(page, await colours()));
+  else print(format === "html" ? pageAsHtml(page) : pageAsMarkdown(page));
 }

@@ -5,7 +5,7 @@ import { Gate } from "../gate/gate.ts";
 import { openStore } from "../store/open.ts";
 import { openLog } from "../store/open-log.ts";
 import type { Address } from "../surfaces/http/listen.ts";
-import { LivePolicy } from "../surfaces/http/reload.ts";
+import { LivePolicy } from "../surfaces/live-policy.ts";
 import { addListenOptions, stopSignal } from "./listening.ts";
 import { examples, policyFile, type SharedOptions, sharedState } from "./options.ts";
 import { print, warn } from "./output.ts";

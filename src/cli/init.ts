@@ -57,14 +57,8 @@ function writePreset({ policy, files, next, details }: Preset, options: Options)
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: "wx" });
   }
-  if (options.json) printJson({ written: [...texts.keys()], ...details });
-  else
-    print(
-      [
-        ...[...texts.keys()].map((path) => `Wrote ${visible(path)}`),
-        "",
-        "Next:",
-        ...next.map((line) => `  ${line}`),
-      ].join("\n"),
-    );
+  const written = [...texts.keys()];
+  const report = [...written.map((path) => `Wrote ${visible(path)}`), "", "Next:", ...next.map((line) => `  ${line}`)];
+  if (options.json) printJson({ written, ...details });
+  else print(report.join("\n"));
 }

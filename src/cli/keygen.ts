@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
 import { rmSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { publicKeyOf } from "../core/approval/token.ts";
-import { pathBounds } from "../core/scopes/path-bounds.ts";
+import { type PathBounds, pathBounds } from "../core/scopes/path-bounds.ts";
 import { resolveLinks } from "../core/scopes/resolve-links.ts";
 import { quote, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
@@ -13,7 +13,7 @@ import { withKey } from "../policy/enrol.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
 import { pathSpecs } from "../policy/path-specs.ts";
 import { saveTextFile } from "../policy/text-file.ts";
-import { examples, policyFile, type SharedOptions } from "./options.ts";
+import { examples, policyFile, repeated, type SharedOptions } from "./options.ts";
 import { print, printJson } from "./output.ts";
 
 interface Options extends SharedOptions {
@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .argument("[name]", "the approver. Without a name the key is not enrolled, and can sign permits")
     .option("--out <file>", "where to write the private key")
     .addOption(new Option("--public <key>", "enrol a public key that was made elsewhere").conflicts("out"))
-    .option("--group <name>", "also add the approver to this group", (name, all: string[] = []) => [...all, name])
+    .option("--group <name>", "also add the approver to this group", repeated(String))
     .option("--json", "print the result as JSON")
     .addHelpText(
       "after",
@@ -60,23 +60,25 @@ function run(name: string | undefined, options: Options): void {
     if (out !== undefined) rmSync(out);
     throw error;
   }
-  if (options.json) printJson({ approver: name, publicKey: key, keyFile: out });
-  else if (out !== undefined) print(visible(`Wrote the private key to ${out}. Keep it where no agent can read it.`));
-  if (!options.json)
-    print(visible(name === undefined ? `Its public key is ${key}` : `Added ${key} to ${quote(name)} in ${file}.`));
+  if (options.json) {
+    printJson({ approver: name, publicKey: key, keyFile: out });
+    return;
+  }
+  if (out !== undefined) print(visible(`Wrote the private key to ${out}. Keep it where no agent can read it.`));
+  print(visible(name === undefined ? `Its public key is ${key}` : `Added ${key} to ${quote(name)} in ${file}.`));
 }
 
 /** An agent that can read an approver's key can approve for itself. */
-function refuseReachable({ document, file }: LoadedPolicy, path: string): void {
+function refuseReachable({ document, folder }: LoadedPolicy, path: string): void {
   const context = { disk: realDisk, ownFiles: [] };
-  const folder = dirname(resolve(file));
+
+  const spellings = [path, resolveLinks(realDisk, path)];
   for (const { tool, spec } of pathSpecs(document)) {
     // As written too, since the key's folder may be a root that does not exist yet.
     const readings = [pathBounds(spec, folder), pathBounds({ ...spec, resolve: false }, folder)];
-    const spellings = [path, resolveLinks(realDisk, path)];
-    if (
-      readings.some((bounds) => spellings.some((spelling) => bounds.check(spelling, undefined, context) === undefined))
-    ) {
+    const admits = (bounds: PathBounds) =>
+      spellings.some((each) => bounds.check(each, undefined, context) === undefined);
+    if (readings.some(admits)) {
       throw new UserError(visible(`The scope of tool ${quote(tool)} reaches ${path}. Put the key outside every root.`));
     }
   }

@@ -2,11 +2,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { DURATION, parseDuration } from "../core/duration.ts";
 import { deepFreeze } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
-import { Gate, type GateOptions } from "../gate/gate.ts";
+import { Gate } from "../gate/gate.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { defaultStatePath } from "../store/default-path.ts";
 import { openStore } from "../store/open.ts";
-import type { StoreOptions } from "../store/store.ts";
 import { readCaller } from "../wire/caller.ts";
 import { copyJson } from "../wire/copy.ts";
 import { readJson } from "../wire/json.ts";
@@ -38,9 +37,18 @@ export function sharedState(options: SharedOptions): string {
   return namedState(options) ?? defaultStatePath();
 }
 
-export async function openGate(options: SharedOptions, more: StoreOptions & GateOptions = {}): Promise<Gate> {
+export async function openGate(options: SharedOptions): Promise<Gate> {
   const { policy } = loadPolicy(policyFile(options));
-  return new Gate(policy, await openStore(sharedState(options), more), more);
+  return new Gate(policy, await openStore(sharedState(options)));
+}
+
+/** Adds `--format`, whose default is the first, and a short flag for each of the others. */
+export function addFormatOptions(command: Command, formats: readonly string[]): Command {
+  command.addOption(new Option("--format <format>", "how to print").choices(formats).default(formats[0]));
+  for (const format of formats.slice(1)) {
+    command.addOption(new Option(`--${format}`, `the same as --format ${format}`).implies({ format }));
+  }
+  return command;
 }
 
 export function callerOption(description: string): Option {

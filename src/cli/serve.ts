@@ -3,8 +3,8 @@ import { UserError } from "../core/user-error.ts";
 import { permitSigner } from "../gate/permit.ts";
 import { openGroupedStore } from "../store/grouped.ts";
 import { type Address, listen } from "../surfaces/http/listen.ts";
-import { LivePolicy } from "../surfaces/http/reload.ts";
-import { loadSecret } from "../surfaces/http/secret.ts";
+import { LivePolicy } from "../surfaces/live-policy.ts";
+import { loadSecret } from "../surfaces/secret.ts";
 import { authenticator, SERVICE_TOKEN } from "../surfaces/service/authenticate.ts";
 import { routes } from "../surfaces/service/routes.ts";
 import { END_USER_RATE, HOST_RATE, Service } from "../surfaces/service/service.ts";
@@ -78,10 +78,7 @@ async function serve(options: Options): Promise<void> {
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const token = loadSecret(SERVICE_TOKEN, options.tokenFile);
   const { webhook, files } = await openWebhook(options, logLine);
-  const spans =
-    otel === undefined
-      ? undefined
-      : new (await import("../surfaces/service/spans.ts")).Spans(otel, nowAndThen(logLine));
+  const spans = otel === undefined ? undefined : await spansTo(otel);
   const store = await openGroupedStore(sharedState(options), { auditFile: options.audit });
   const ownFiles = [...token.files, ...files, ...(jwt?.files ?? [])];
   const gateOptions = { permits, ownFiles, onStoreError: storeErrorReporter(logLine) };
@@ -89,16 +86,19 @@ async function serve(options: Options): Promise<void> {
   try {
     const authenticate = authenticator(token.text, jwt?.endUsers);
     const stopping = stopSignal();
-    const { url, drain } = await listen(
-      routes(service, { authenticate, maxBody, allowOrigin, warn: logLine }),
-      options,
-    );
+    const app = routes(service, { authenticate, maxBody, allowOrigin, warn: logLine });
+    const { url, drain } = await listen(app, options);
     print(`Listening on ${url}\n${token.notice}\nThe state is in ${store.location}`);
     await stopping;
     await Promise.all([drain(), service.windDown()]);
   } finally {
     await service.close();
   }
+}
+
+async function spansTo(collector: string) {
+  const { Spans } = await import("../surfaces/service/spans.ts");
+  return new Spans(collector, nowAndThen(logLine));
 }
 
 async function jwtUsersOf(options: Options) {

@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import { renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { sameJson } from "../core/json.ts";
@@ -11,6 +10,7 @@ import { loadPolicy } from "../policy/load.ts";
 import { loadSources } from "../policy/load-sources.ts";
 import { formatLock, type Lock, lockPathOf, readLock } from "../policy/lock.ts";
 import type { Source } from "../policy/source.ts";
+import { saveTextFile } from "../policy/text-file.ts";
 import { offersFor } from "../sources/offers.ts";
 import { changesBetween, discoverSource } from "../sources/sync.ts";
 import { callerOption, examples, policyFile, type SharedOptions } from "./options.ts";
@@ -57,11 +57,7 @@ async function run(options: Options): Promise<void> {
   });
   const drift = !sameJson(Object.fromEntries(before ?? []), Object.fromEntries(after));
   const written = drift && !options.check;
-  if (written) {
-    const draft = `${path}.${process.pid}.tmp`;
-    writeFileSync(draft, formatLock(after));
-    renameSync(draft, path);
-  }
+  if (written) saveTextFile(path, formatLock(after));
   const problems = drift && options.check ? [] : policyErrors(file);
   const ok = problems.length === 0 && !reports.some(({ error }) => error) && (written || !drift);
   if (!ok) process.exitCode = 1;

@@ -2,6 +2,8 @@ const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as cons
 const PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
 
 export const DAY = UNITS.d;
+/** A longer delay overflows Node's timers, which then fire at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
 export const DURATION = /^(?:\d{1,5}(?:\.\d{1,3})?(?:ms|s|m|h|d))+$/;
 
 /** Milliseconds in a text that matches `DURATION`, such as `1h30m`. */

@@ -115,3 +115,13 @@ export function denied(request: Request, { code, why, reason = why, rule }: Refu
   if (op !== "call" && op !== undefined) return { id, op, decision: "deny", code, reason, ...(rule && { rule }) };
   return rule === undefined ? { id, decision: "deny", code, reason } : { id, decision: "deny", code, reason, rule };
 }
+
+/** Whether the host's own prompt must confirm the call, with or without signatures too. */
+export function needsHost({ approval }: NeedsApproval): boolean {
+  return approval.route === "host" || approval.requires.some(({ by }) => by === "host");
+}
+
+/** The action that waits for a signature, if the reply has one. */
+export function pendingActionIn(reply: Reply): PendingAction | undefined {
+  return "approval" in reply && reply.approval.route !== "host" ? reply.approval : undefined;
+}

@@ -1,8 +1,10 @@
 import type { Decision, NeedsApproval } from "../core/reply.ts";
+import { needsHost } from "../core/reply.ts";
 import type { CallRequest } from "../core/request.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { ExecuteOptions } from "./execution.ts";
-import { pauses, unlessAborted } from "./pauses.ts";
+import { pauses } from "./pauses.ts";
+import { unlessAborted } from "./time-limit.ts";
 
 const LONGEST_PAUSE = 500;
 
@@ -12,15 +14,11 @@ export async function decideAndAsk(gate: Gate, request: CallRequest, options: Ex
   signal?.throwIfAborted();
   const decision = await gate.answer(request);
   if (decision.decision !== "needs_approval") return decision;
-  if (!request.confirmed && asksHost(decision)) {
+  if (!request.confirmed && needsHost(decision)) {
     const isConfirmed = confirm && (await unlessAborted(signal, () => confirm(structuredClone(decision)))) === true;
     return isConfirmed ? decideAndAsk(gate, { ...request, confirmed: true }, options) : decision;
   }
   return wait ? waitForSignatures(gate, request, decision, options) : decision;
-}
-
-function asksHost({ approval }: NeedsApproval): boolean {
-  return approval.route === "host" || approval.requires.some(({ by }) => by === "host");
 }
 
 /** Watches with `preview`, so that waiting logs and spends nothing. Gives the last decision if no answer comes. */

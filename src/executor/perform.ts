@@ -3,7 +3,7 @@ import type { Json } from "../core/json.ts";
 import type { Allowed } from "../core/reply.ts";
 import type { CallRequest } from "../core/request.ts";
 import type { ExecuteOptions, Job, Runner, Shown } from "./execution.ts";
-import { LONGEST_TIMER, unlessAborted } from "./pauses.ts";
+import { timeLimit, unlessAborted } from "./time-limit.ts";
 
 /** Runs an allowed call within its time. The result is plain JSON, and is not fenced yet. */
 export async function perform(
@@ -13,31 +13,26 @@ export async function perform(
   { signal, timeout = Infinity, onError }: ExecuteOptions,
 ): Promise<Shown> {
   if (signal?.aborted) return { ok: false, withheld: "The call was aborted before it started." };
-  const stop = new AbortController();
-  const abort = () => stop.abort(signal?.reason);
   const lateness = () => `The tool did not answer within ${formatDuration(timeout)}.`;
-  const expire = () => stop.abort(new DOMException(lateness(), "TimeoutError"));
-  const timer = timeout > LONGEST_TIMER ? undefined : setTimeout(expire, timeout);
-  signal?.addEventListener("abort", abort);
+  const limit = timeLimit(timeout, signal, () => new DOMException(lateness(), "TimeoutError"));
   const job: Job = {
     tool,
     ...structuredClone({ arguments: args, caller }),
     run,
     execution,
     permit,
-    signal: stop.signal,
+    signal: limit.signal,
   };
   try {
-    const { ok, result } = await unlessAborted(stop.signal, () => runner.run(job));
+    const { ok, result } = await unlessAborted(limit.signal, () => runner.run(job));
     return { ok, ...asJson(result) };
   } catch (error) {
     if (signal?.aborted) return { ok: null, withheld: "The call was aborted while it ran. It may have taken effect." };
     tell(onError, error, job).catch(() => {});
-    if (stop.signal.aborted) return { ok: false, withheld: `${lateness()} It may still take effect.` };
+    if (limit.signal.aborted) return { ok: false, withheld: `${lateness()} It may still take effect.` };
     return { ok: false, ...asJson(error instanceof Error ? error.message : error) };
   } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", abort);
+    limit.release();
   }
 }
 

@@ -68,7 +68,12 @@ function attacher(document: PolicyDocument) {
   };
 }
 
-export function compileGrant({ to }: GrantDocument, index: number): Grant {
+/** The grants that name a source as a whole, and so give its resources and prompts. */
+export function sourceGrants({ grants = [] }: PolicyDocument, source: string): Grant[] {
+  return grants.flatMap((grant, index) => (grant.sources?.includes(source) ? compileGrant(grant, index) : []));
+}
+
+function compileGrant({ to }: GrantDocument, index: number): Grant {
   const selector = Object.entries(to === "anyone" ? {} : to) as [keyof SelectorDocument, string[]][];
   return {
     index,

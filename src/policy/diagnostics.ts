@@ -1,6 +1,8 @@
 import { counted, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import type { PlacedProblem } from "./jsonc.ts";
+import { placeProblems } from "./jsonc.ts";
+import type { Problem } from "./problem.ts";
 
 /** A problem as a compiler would report it. */
 export interface Diagnostic {
@@ -68,4 +70,15 @@ export class PolicyError extends UserError {
     );
     this.diagnostics = diagnostics;
   }
+}
+
+/** Throws a `PolicyError` if there is any problem: in the file's syntax, or in what it says. */
+export function refuseProblems(
+  file: string,
+  text: string,
+  syntax: readonly PlacedProblem[],
+  meaning: readonly Problem[] = [],
+): void {
+  const all = [...syntax, ...placeProblems(text, meaning)];
+  if (all.length > 0) throw new PolicyError(diagnose(file, text, all));
 }

@@ -1,6 +1,5 @@
-import { isObject } from "../core/json.ts";
-import { diagnose, PolicyError } from "./diagnostics.ts";
-import { parseJsonc, placeProblems } from "./jsonc.ts";
+import { refuseProblems } from "./diagnostics.ts";
+import { parseJsonc } from "./jsonc.ts";
 import { sourcesOf } from "./link.ts";
 import { type PolicyDocument, policyShape } from "./shape.ts";
 import { shapeProblems } from "./shape-problems.ts";
@@ -13,7 +12,6 @@ export function loadSources(file: string): { document: PolicyDocument; sources: 
   const { value, problems: unreadable } = parseJsonc(text);
   const problems = value === undefined ? [] : shapeProblems(policyShape, value);
   const sources = sourcesOf(value, problems);
-  const placed = [...unreadable, ...placeProblems(text, problems)];
-  if (placed.length > 0 || !isObject(value)) throw new PolicyError(diagnose(file, text, placed));
+  refuseProblems(file, text, unreadable, problems);
   return { document: value as unknown as PolicyDocument, sources };
 }

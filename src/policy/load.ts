@@ -5,8 +5,8 @@ import type { Policy } from "../core/policy.ts";
 import { Compilation } from "./compilation.ts";
 import { compilePolicy } from "./compile.ts";
 import { followingKeys } from "./current-keys.ts";
-import { diagnose, PolicyError } from "./diagnostics.ts";
-import { parseJsonc, placeProblems } from "./jsonc.ts";
+import { refuseProblems } from "./diagnostics.ts";
+import { parseJsonc } from "./jsonc.ts";
 import { type Links, linkSources } from "./link.ts";
 import type { ToolSchema } from "./schema/arguments.ts";
 import type { PolicyDocument } from "./shape.ts";
@@ -16,6 +16,8 @@ import { policyProblems } from "./validate/document.ts";
 export interface LoadedPolicy {
   /** As the user named it. */
   readonly file: string;
+  /** Where relative paths start. */
+  readonly folder: string;
   readonly text: string;
   /** What the file says, checked and frozen. */
   readonly document: PolicyDocument;
@@ -40,6 +42,7 @@ export function loadPolicy(file: string): LoadedPolicy {
 export function policyFromText(text: string, file: string, lockBeside = file): LoadedPolicy {
   const { value, problems } = parseJsonc(text);
   const path = resolve(file);
+  const folder = dirname(path);
   const links = linkSources(value, resolve(lockBeside));
   const schemaOf = (tool: string): ToolSchema => {
     const own = memberAt(value, ["tools", tool, "schema"]) as ToolSchema;
@@ -47,9 +50,13 @@ export function policyFromText(text: string, file: string, lockBeside = file): L
     // A tool without a route is a load error already, and its pins and scopes should not add more.
     return links.routes.get(tool)?.schema ?? true;
   };
-  const found = value === undefined ? [] : placeProblems(text, [...policyProblems(value, schemaOf), ...links.problems]);
-  if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, text, [...problems, ...found]));
+  refuseProblems(
+    file,
+    text,
+    problems,
+    value === undefined ? [] : [...policyProblems(value, schemaOf), ...links.problems],
+  );
   const document = deepFreeze(value as Json) as unknown as PolicyDocument;
-  const policy = compilePolicy(new Compilation(document, dirname(path), schemaOf, links), [path, ...links.files]);
-  return { file, text, document, policy, links, schemaOf };
+  const policy = compilePolicy(new Compilation(document, folder, schemaOf, links), [path, ...links.files]);
+  return { file, folder, text, document, policy, links, schemaOf };
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { randomHex } from "../core/crypto.ts";
 import { codeOf, messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 
@@ -21,7 +22,7 @@ export function saveTextFile(path: string, text: string): void {
   const exists = existsSync(path);
   const real = exists ? realpathSync(path) : path;
   const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
-  const draft = `${real}.${process.pid}.tmp`;
+  const draft = `${real}.${randomHex(8)}.tmp`;
   mkdirSync(dirname(real), { recursive: true });
   writeFileSync(draft, mark + text, { flag: "wx", flush: true, ...(exists && { mode: statSync(real).mode }) });
   renameSync(draft, real);

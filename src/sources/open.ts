@@ -1,6 +1,7 @@
 import { formatDuration, parseDuration } from "../core/duration.ts";
 import { messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
+import { timeLimit, unlessAborted } from "../executor/time-limit.ts";
 import { DEFAULT_TIMEOUT, type Source } from "../policy/source.ts";
 import type { Connection, Opening } from "./connection.ts";
 
@@ -26,28 +27,15 @@ export function discoveryLimit(source: Source): number {
 export class TimedOut extends Error {}
 
 /** Gives up on `work` when the time has run out or `cancel` fires, whether or not it heeds its signal. */
-export function withinLimit<T>(
+export async function withinTime<T>(
   limit: number,
   cancel: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
-) {
-  return new Promise<T>((resolve, reject) => {
-    cancel?.throwIfAborted();
-    const controller = new AbortController();
-    const stop = (reason: unknown) => {
-      release();
-      reject(reason);
-      controller.abort(reason);
-    };
-    const cancelled = () => stop(cancel?.reason);
-    const timer = setTimeout(() => stop(new TimedOut(`it gave no answer within ${formatDuration(limit)}`)), limit);
-    function release() {
-      clearTimeout(timer);
-      cancel?.removeEventListener("abort", cancelled);
-    }
-    cancel?.addEventListener("abort", cancelled);
-    work(controller.signal).then(resolve, reject).finally(release);
-  });
+): Promise<T> {
+  cancel?.throwIfAborted();
+  const late = () => new TimedOut(`it gave no answer within ${formatDuration(limit)}`);
+  const { signal, release } = timeLimit(limit, cancel, late);
+  return unlessAborted(signal, () => work(signal)).finally(release);
 }
 
 /** Why a source failed, as a clause. `fetch` keeps the telling part in the cause. */

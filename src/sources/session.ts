@@ -3,7 +3,7 @@ import { quote } from "../core/text.ts";
 import type { Definition } from "../policy/lock.ts";
 import type { Source } from "../policy/source.ts";
 import type { Connection, HeaderValues } from "./connection.ts";
-import { describeFailure, discoveryLimit, openSource, TimedOut, withinLimit } from "./open.ts";
+import { describeFailure, discoveryLimit, openSource, TimedOut, withinTime } from "./open.ts";
 import type { Secrets } from "./secrets.ts";
 
 /** After a failed start, calls get that failure for this long instead of each starting the source again. */
@@ -72,7 +72,7 @@ export class Session {
     let hasBegun = false;
     link.users++;
     try {
-      return await withinLimit(limit, cancel, async (signal) => {
+      return await withinTime(limit, cancel, async (signal) => {
         const connection = await this.#verified(link);
         signal.throwIfAborted();
         hasBegun = true;
@@ -116,7 +116,7 @@ export class Session {
   async #compare(link: Link): Promise<Connection> {
     const { source, locked, listChanged } = this.#options;
     const connection = await link.connection;
-    const live = await withinLimit(discoveryLimit(source), this.#ending.signal, (signal) =>
+    const live = await withinTime(discoveryLimit(source), this.#ending.signal, (signal) =>
       connection.discover(signal, new Set(locked.keys())),
     );
     const absent = new Set(this.#changed);
@@ -149,7 +149,7 @@ export class Session {
       },
       lost: () => this.#retire(link),
     };
-    const connection = withinLimit(discoveryLimit(source), this.#ending.signal, (signal) =>
+    const connection = withinTime(discoveryLimit(source), this.#ending.signal, (signal) =>
       openSource(source, opening, signal),
     );
     const link: Link = { connection, users: 0 };

@@ -2,7 +2,7 @@ import { isObject, type Json, member, sameJson } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
 import type { LockedSource } from "../policy/lock.ts";
 import { type Source, shapingSettings } from "../policy/source.ts";
-import { describeFailure, discoveryLimit, openSource, withinLimit } from "./open.ts";
+import { describeFailure, discoveryLimit, openSource, withinTime } from "./open.ts";
 import { Secrets } from "./secrets.ts";
 import { fillHeaders } from "./values.ts";
 
@@ -33,8 +33,8 @@ export async function discoverSource(source: Source, { folder, caller, signal }:
       lost() {},
     };
     const limit = discoveryLimit(source);
-    const connection = await withinLimit(limit, signal, (each) => openSource(source, opening, each));
-    const { tools, skipped } = await withinLimit(limit, signal, (each) => connection.discover(each)).finally(
+    const connection = await withinTime(limit, signal, (each) => openSource(source, opening, each));
+    const { tools, skipped } = await withinTime(limit, signal, (each) => connection.discover(each)).finally(
       connection.close,
     );
     const locked = { settings: shapingSettings(source), tools: Object.fromEntries(tools) };

@@ -4,7 +4,7 @@ import { targetOf } from "../core/arguments.ts";
 import { nodeCrypto } from "../core/crypto.ts";
 import type { Policy } from "../core/policy.ts";
 import { messageOf, shorten, visible } from "../core/text.ts";
-import type { SecretKind } from "./http/secret.ts";
+import type { SecretKind } from "./secret.ts";
 
 export interface WebhookOptions {
   /** Often a credential itself, so no message shows it. */
@@ -90,9 +90,10 @@ export class Webhook {
     for (let attempt = 0; ; attempt++) {
       const answer = await this.#post(message).catch((error: Error) => messageOf(error.cause ?? error));
       if (typeof answer === "number" && answer < 300) return;
-      const mayPass = typeof answer === "string" || answer === 429 || answer >= 500;
+      const mayBeTransient = typeof answer === "string" || answer === 429 || answer >= 500;
       const pause = RETRY_PAUSES[attempt];
-      if (!mayPass || pause === undefined) throw new Error(typeof answer === "string" ? answer : `status ${answer}`);
+      if (!mayBeTransient || pause === undefined)
+        throw new Error(typeof answer === "string" ? answer : `status ${answer}`);
       await sleep(pause, undefined, { signal: this.#closed.signal });
     }
   }

@@ -43,14 +43,14 @@ describe.each(LOG_KINDS)("reading a log in %s", (kind) => {
     }
   });
 
-  it("pages back through more than one batch", async () => {
+  it("reads back through more than one batch", async () => {
     const log = await newLog(kind);
     const events = Array.from({ length: 1300 }, (_, id) => event({ id, why: id === 700 ? "é".repeat(100_000) : "" }));
     await (await open(log.state, { auditFile: log.file })).transact((t) => events.map((one) => t.record(one)));
-    const reader = new AuditReader(await log.source());
-    const first = await reader.page({}, 700);
-    const second = await reader.page({}, 700, first.at(-1).position);
-    expect([...first, ...second].map(({ record }) => record.id)).toEqual(events.map(({ id }) => id).reverse());
+    const ids = [];
+    for await (const lines of (await log.source()).newestFirst({}, undefined))
+      ids.push(...lines.map(({ text }) => JSON.parse(text).id));
+    expect(ids).toEqual(events.map(({ id }) => id).reverse());
     expect(seqsOf(log.audit("--json"))).toHaveLength(1300);
   });
 

@@ -1,6 +1,7 @@
 import { isoTime } from "../../core/duration.ts";
 import { type Json, type JsonObject, member } from "../../core/json.ts";
 import type { Decision, Reply, ResultReply } from "../../core/reply.ts";
+import { pendingActionIn } from "../../core/reply.ts";
 import type { CallRequest, Request, ResultRequest } from "../../core/request.ts";
 import { visible } from "../../core/text.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
@@ -92,7 +93,7 @@ export class Recorder {
   async #answerAsInLife(send: JsonObject, reply: Decision): Promise<void> {
     if (reply.code !== "approved" && reply.code !== "approval_rejected") return;
     const { reply: replayed } = await this.#scenario.gate.preview(requestFromValue(send));
-    const pending = "approval" in replayed && replayed.approval.route !== "host" ? replayed.approval : undefined;
+    const pending = pendingActionIn(replayed);
     const id = pending && this.#scenario.openers.get(pending.id);
     if (id === undefined || id === null) return;
     const names = reply.decision === "allow" ? (reply.approvers ?? []) : this.#loaded.policy.approvers.keys();

@@ -1,11 +1,11 @@
 import { generateKeyPairSync, type KeyObject } from "node:crypto";
-import { dirname, resolve } from "node:path";
 import type { Answer, PendingAction } from "../../core/approval/action.ts";
 import { publicKeyOf, signToken } from "../../core/approval/token.ts";
 import { isoTime, parseDuration } from "../../core/duration.ts";
 import type { Json } from "../../core/json.ts";
 import type { Approver } from "../../core/policy.ts";
 import type { Reply } from "../../core/reply.ts";
+import { pendingActionIn } from "../../core/reply.ts";
 import type { RequestId } from "../../core/request.ts";
 import { quote } from "../../core/text.ts";
 import type { Trace } from "../../core/trace.ts";
@@ -41,10 +41,10 @@ export class Scenario {
   /** For each id that was sent, the last action that it waited with. */
   readonly #waiting = new Map<RequestId | null, PendingAction | undefined>();
 
-  constructor({ policy, document, file }: LoadedPolicy, trace?: Trace) {
-    this.folder = dirname(resolve(file));
-    this.#disk = new VirtualDisk(this.folder);
-    for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) this.#disk.put(root, { kind: "folder" });
+  constructor(loaded: LoadedPolicy, trace?: Trace) {
+    const { policy } = loaded;
+    this.folder = loaded.folder;
+    this.#disk = emptyRoots(loaded);
     this.#approvers = new Map(policy.approvers);
     const store = new MemoryStore({ clock: () => this.now });
     const lent = { approvers: this.#approvers, approversNow: () => this.#approvers };
@@ -68,7 +68,7 @@ export class Scenario {
     const [line, other] = new LineSplitter(MAX_LINE_BYTES).push(Buffer.from(`${text}\n`));
     if (line === undefined || other !== undefined) return { problem: "A step must send one line that is not blank." };
     const answer: Reply = await this.gate.answer(requestFromLine(line));
-    const pending = "approval" in answer && answer.approval.route !== "host" ? answer.approval : undefined;
+    const pending = pendingActionIn(answer);
     this.#waiting.set(answer.id, pending ?? this.#waiting.get(answer.id));
     if (pending !== undefined) this.openers.set(pending.id, answer.id);
     const reply = JSON.parse(JSON.stringify(answer));
@@ -96,4 +96,11 @@ export class Scenario {
     this.#lentKeys.set(name, key);
     return key;
   }
+}
+
+/** The disk on which a policy is tried: each of its roots exists, and is empty. */
+export function emptyRoots({ document, folder }: LoadedPolicy): VirtualDisk {
+  const disk = new VirtualDisk(folder);
+  for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) disk.put(root, { kind: "folder" });
+  return disk;
 }

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { canonicalJson, type Json } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
@@ -14,8 +13,7 @@ export function sideOf(loaded: LoadedPolicy) {
   return {
     ...loaded,
     tools,
-    /** Where relative roots start. */
-    folder: dirname(loaded.policy.files[0] ?? ""),
+
     labels: once(() => labelUse(tools.values())),
     readsRunCost: once(() =>
       [...tools.values()].some((facts) => expressionsOf(facts).some((source) => reads(source, "run", "cost"))),

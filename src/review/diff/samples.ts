@@ -1,6 +1,6 @@
 // Guesses at calls that tell two versions of a tool apart. Nothing here has to be right: both policies judge each one.
 
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
 import { parse } from "../../policy/cel/compile.ts";
 import { membersOf } from "../../policy/schema/arguments.ts";
@@ -78,14 +78,14 @@ function scopeSamples(scope: ScopeKinds, folder: string): Json[] {
 /** Values to try for one argument, according to one version of the tool. */
 function samplesFor({ loaded, tool, written }: ToolFacts, name: string): Json[] {
   const root = loaded.schemaOf(tool.name);
-  const folder = dirname(loaded.policy.files[0] ?? "");
+
   const parts = isObject(root) ? membersOf(root).parts : [];
   const schemas = parts.map(({ properties }) => member(properties, name)).filter(isObject);
   const shaped = schemas.flatMap((schema) => schemaSamples(root as JsonObject, schema));
   const scoped = tool.scopes
     .filter(({ path }) => path[0] === name)
     .flatMap(({ argument, path }) =>
-      scopeSamples(written.scope?.[argument] ?? {}, folder).map((value) =>
+      scopeSamples(written.scope?.[argument] ?? {}, loaded.folder).map((value) =>
         path.slice(1).reduceRight<Json>((inner, key) => ({ [key]: inner }), value),
       ),
     );

@@ -1,11 +1,11 @@
 import { isList, isObject, type Json, sameJson } from "../../core/json.ts";
-import { compileGrant } from "../../policy/compile.ts";
+import { sourceGrants } from "../../policy/compile.ts";
 import type { Definition } from "../../policy/lock.ts";
 import type { Source } from "../../policy/source.ts";
 import type { McpSettings, SourceDocument } from "../../policy/source-shape.ts";
 import { listed } from "../words.ts";
 import { grantFindings } from "./access.ts";
-import type { Comparison, Side, ToolPair } from "./comparison.ts";
+import type { Comparison, ToolPair } from "./comparison.ts";
 import { beyond, type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
 import { schemaFindings } from "./schema.ts";
 
@@ -51,8 +51,6 @@ const SOURCE: Comparisons<SourceDocument, SourcePair> = {
 };
 
 export function sourceFindings({ before, after }: Comparison): Finding[] {
-  const grantsOf = ({ document }: Side, name: string) =>
-    document.grants?.flatMap((grant, index) => (grant.sources?.includes(name) ? compileGrant(grant, index) : [])) ?? [];
   return [...after.links.sources].flatMap(([name, now]) => {
     const old = before.links.sources.get(name);
     if (old === undefined) return about(name, "is new, and Remit will start it or connect to it");
@@ -60,7 +58,9 @@ export function sourceFindings({ before, after }: Comparison): Finding[] {
     const extras = `the resources and prompts of source "${name}"`;
     return [
       ...compareKeys(SOURCE, written as never, { old, now }),
-      ...(extrasOf(now).length > 0 ? grantFindings(grantsOf(before, name), grantsOf(after, name), extras) : []),
+      ...(extrasOf(now).length > 0
+        ? grantFindings(sourceGrants(before.document, name), sourceGrants(after.document, name), extras)
+        : []),
     ];
   });
 }

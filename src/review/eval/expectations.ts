@@ -4,8 +4,8 @@ import type { Caller } from "../../core/request.ts";
 import { isAbsolute } from "../../core/scopes/path-text.ts";
 import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
-import { diagnose, PolicyError } from "../../policy/diagnostics.ts";
-import { parseJsonc, placeProblems } from "../../policy/jsonc.ts";
+import { refuseProblems } from "../../policy/diagnostics.ts";
+import { parseJsonc } from "../../policy/jsonc.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { Place, Problem } from "../../policy/problem.ts";
 import { argumentsAt } from "../../policy/schema/arguments.ts";
@@ -64,8 +64,7 @@ const shape = z.strictObject({
 export function loadExpectations(file: string, loaded: LoadedPolicy): Expectations {
   const source = readTextFile(file, "expectations");
   const { value, problems } = parseJsonc(source);
-  const found = value === undefined ? [] : placeProblems(source, problemsIn(value, loaded));
-  if (problems.length + found.length > 0) throw new PolicyError(diagnose(file, source, [...problems, ...found]));
+  refuseProblems(file, source, problems, value === undefined ? [] : problemsIn(value, loaded));
   return value as Expectations;
 }
 

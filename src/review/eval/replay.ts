@@ -1,4 +1,3 @@
-import { dirname, resolve } from "node:path";
 import { absence } from "../../core/access.ts";
 import { targetOf } from "../../core/arguments.ts";
 import type { AuditEvent } from "../../core/event.ts";
@@ -8,13 +7,12 @@ import type { Caller } from "../../core/request.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
-import { pathSpecs } from "../../policy/path-specs.ts";
 import { MemoryStore } from "../../store/memory.ts";
 import { readingAsHost } from "../../surfaces/hooks/readings.ts";
 import { routeOf } from "../../surfaces/hooks/route.ts";
 import { requestFromValue } from "../../wire/request.ts";
-import { START_TIME } from "../cases/scenario.ts";
-import { VirtualDisk } from "../cases/virtual-disk.ts";
+import { emptyRoots, START_TIME } from "../cases/scenario.ts";
+import type { VirtualDisk } from "../cases/virtual-disk.ts";
 import { expressionsOf, type ToolFacts, toolFacts } from "../tool-facts.ts";
 import type { Expectations } from "./expectations.ts";
 import type { Call, Conversation } from "./read/conversation.ts";
@@ -30,7 +28,7 @@ export class Stage {
   /** Its verdicts are the policy's, but a plain yes approves, so that a call which ran can be made to count. */
   readonly loaded: LoadedPolicy;
   readonly facts: ReadonlyMap<string, ToolFacts>;
-  readonly folder: string;
+
   readonly disk: VirtualDisk;
 
   constructor(loaded: LoadedPolicy) {
@@ -41,11 +39,7 @@ export class Stage {
     }
     this.loaded = { ...loaded, policy: { ...loaded.policy, tools } };
     this.facts = toolFacts(loaded);
-    this.folder = dirname(resolve(loaded.file));
-    this.disk = new VirtualDisk(this.folder);
-    for (const root of pathSpecs(loaded.document).flatMap(({ spec }) => spec.under)) {
-      this.disk.put(root, { kind: "folder" });
-    }
+    this.disk = emptyRoots(loaded);
   }
 }
 
@@ -114,9 +108,9 @@ export class Replay {
 
   /** A coding agent's call goes the way that its hook would send it. */
   #asJudged({ tool, arguments: args, cwd: recorded }: Call) {
-    const { loaded, folder } = this.#stage;
+    const { loaded } = this.#stage;
     const { host } = this.#conversation;
-    const cwd = recorded ?? this.#expectations.cwd ?? folder;
+    const cwd = recorded ?? this.#expectations.cwd ?? loaded.folder;
     const plain = { policy: loaded.policy, line: { tool, arguments: args, cwd } };
     if (host === undefined || args === undefined) return plain;
     try {

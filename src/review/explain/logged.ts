@@ -22,11 +22,8 @@ export async function findDecision(reader: AuditReader, name: string): Promise<A
     if (key === "seq" && !/^#?\d+$/.test(name)) continue;
     const wanted = key === "seq" ? name.replace("#", "") : name;
     const where = (record: AuditRecord) => record.decision !== undefined && String(record[key] ?? "") === wanted;
-    const [found] = await reader.page(
-      { where, ...((key === "execution" || key === "approval") && { [key]: name }) },
-      1,
-    );
-    if (found) return found.record;
+    const found = await reader.newest({ where, ...((key === "execution" || key === "approval") && { [key]: name }) });
+    if (found) return found;
   }
   throw new UserError(`The log has no decision with the execution, number, approval or id ${quote(name)}.`);
 }

@@ -8,6 +8,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import { version } from "../../../package.json";
+import { LONGEST_TIMER } from "../../core/duration.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Definition } from "../../policy/lock.ts";
 import type { McpSettings } from "../../policy/source-shape.ts";
@@ -19,7 +20,7 @@ import { ChildTransport } from "./child.ts";
 import { RemoteTransport } from "./remote.ts";
 
 /** Remit's own signal ends a request; the SDK's limit must not come first. */
-const NO_TIMEOUT = 2 ** 31 - 1;
+const NO_TIMEOUT = LONGEST_TIMER;
 
 export async function openMcp(settings: McpSettings, opening: Opening, signal: AbortSignal): Promise<Connection> {
   const running = new Set<Call>();

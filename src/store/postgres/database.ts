@@ -1,4 +1,5 @@
 import { Client, escapeLiteral, Pool, type PoolClient, type QueryResult, TypeOverrides, types } from "pg";
+import { LONGEST_TIMER } from "../../core/duration.ts";
 import { messageOf } from "../../core/text.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
@@ -94,7 +95,7 @@ export class PostgresDatabase implements Database {
   readonly query: Query = (sql) => this.session(60 * this.timeout, (send) => queryOver(send)(sql));
 
   transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    return this.session(2 ** 31 - 1, async (send) => {
+    return this.session(LONGEST_TIMER, async (send) => {
       await send(this.begin);
       const result = await work(queryOver(send));
       await send(["COMMIT"]);

@@ -1,9 +1,11 @@
-import { absence, callerValue } from "../../core/access.ts";
+import { callerValue } from "../../core/access.ts";
 import { sha256 } from "../../core/crypto.ts";
-import { canonicalJson, type JsonObject, member } from "../../core/json.ts";
+import { canonicalJson, type JsonObject } from "../../core/json.ts";
+import { pinLeftOut, toolOf } from "../../core/listing.ts";
 import { FROM_HOOK } from "../../core/phrases.ts";
 import type { Policy } from "../../core/policy.ts";
 import type { Decision, Denied, NeedsApproval, Reply } from "../../core/reply.ts";
+import { needsHost } from "../../core/reply.ts";
 import type { Caller } from "../../core/request.ts";
 import { messageOf, quote } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
@@ -110,12 +112,12 @@ class Hook {
 
   /** The host runs its own arguments and shows the model its own result. */
   #requireEnforceable(route: Route, given: JsonObject): void {
-    const tool = this.#options.loaded.policy.tools.get(route.tool);
-    if (tool === undefined || absence(tool, this.#caller) !== undefined) return;
+    const tool = toolOf(this.#options.loaded.policy, this.#caller, route.tool);
+    if (tool === undefined) return;
     if (tool.returns !== undefined) {
       throw new UserError(`The policy trims this tool's result with "returns", which a hook cannot do. Use remit mcp.`);
     }
-    const pin = tool.pins.find(({ argument }) => member(given, argument) === undefined);
+    const pin = pinLeftOut(tool, given);
     if (pin === undefined) return;
     const isSecret = tool.secret.some(([name]) => name === pin.argument);
     const advice = isSecret ? "Use remit mcp." : `Pass it as ${quote(callerValue(this.#caller, pin.from) ?? null)}.`;
@@ -142,10 +144,6 @@ class Hook {
 /** Where the host gives no id, a result finds its call by what was called. */
 function idOf({ id, name, input }: ToolUse): string {
   return id ?? sha256(canonicalJson([name, input])).slice(0, 32);
-}
-
-function needsHost({ approval }: NeedsApproval): boolean {
-  return approval.route === "host" || approval.requires.some(({ by }) => by === "host");
 }
 
 function refusalText({ code, reason }: Denied, { name }: ToolUse): string {

@@ -1,6 +1,6 @@
 import { isList, isObject, itemsOf, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
 import { UserError } from "../../core/user-error.ts";
-import { diagnose, PolicyError } from "../../policy/diagnostics.ts";
+import { refuseProblems } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
 import type { Host } from "./host.ts";
 import { appendAt, removeAt } from "./json-edit.ts";
@@ -71,7 +71,7 @@ function entriesOf(settings: JsonObject, event: string): readonly Json[] {
 
 function readSettings(text: string, file: string): JsonObject {
   const { value, problems } = parseJsonc(text);
-  if (problems.length > 0) throw new PolicyError(diagnose(file, text, problems));
+  refuseProblems(file, text, problems);
   const hooks = isObject(value) && value.hooks === undefined ? {} : member(value, "hooks");
   const isEvent = (key: string) => /tool|prompt|agent|command/i.test(key);
   if (!isObject(hooks) || Object.entries(hooks).some(([key, entries]) => isEvent(key) && !isList(entries))) {

@@ -1,19 +1,13 @@
 import { setMaxListeners } from "node:events";
-import { dirname, resolve } from "node:path";
-import {
-  type CallToolRequest,
-  CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
-  Server,
-  type Tool,
-} from "@modelcontextprotocol/server";
+import { CLIENT_CAPABILITIES_META_KEY, type ClientCapabilities, Server, type Tool } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
-import { absence, toolsOf } from "../../core/access.ts";
+import { toolsOf } from "../../core/access.ts";
 import { type Json, member } from "../../core/json.ts";
+import { toolOf } from "../../core/listing.ts";
 import type { Denied } from "../../core/reply.ts";
-import type { Caller, RequestId } from "../../core/request.ts";
+import type { Caller, Request } from "../../core/request.ts";
 import type { Gate } from "../../gate/gate.ts";
-import { compileGrant } from "../../policy/compile.ts";
+import { sourceGrants } from "../../policy/compile.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import { Upstream } from "../../sources/upstream.ts";
 import { requestFromValue } from "../../wire/request.ts";
@@ -45,16 +39,15 @@ export class Gateway {
   readonly #leaving = new AbortController();
 
   /** Nothing is started until a caller who has one of a source's tools lists or calls them. */
-  constructor(gate: Gate, { file, document, links }: LoadedPolicy, options: GatewayOptions) {
+  constructor(gate: Gate, { folder, document, links }: LoadedPolicy, options: GatewayOptions) {
     const { wait = DEFAULT_WAIT, warn, listChanged = () => {} } = options;
     const targets = new Map<string, { upstream: Upstream; name: string }>();
     this.#sources = [...links.sources.values()].map((source) => {
       const routes = [...links.routes].filter(([, route]) => route.source === source);
       const locked = new Map(routes.map(([, { name, definition }]) => [name, definition]));
-      const upstream = new Upstream(source, locked, { folder: dirname(resolve(file)), warn, listChanged });
+      const upstream = new Upstream(source, locked, { folder, warn, listChanged });
       for (const [tool, { name }] of routes) targets.set(tool, { upstream, name });
-      const grants = (document.grants ?? []).filter(({ sources }) => sources?.includes(source.name));
-      return { upstream, grants: grants.map(compileGrant) };
+      return { upstream, grants: sourceGrants(document, source.name) };
     });
     setMaxListeners(0, this.#leaving.signal);
     this.#around = { gate, targets, wait, warn, leaving: this.#leaving.signal };
@@ -74,8 +67,9 @@ export class Gateway {
       const offered = declared ?? server.getClientCapabilities() ?? {};
       const client = isHost ? offered : { ...offered, elicitation: undefined };
       const call = { caller, run, name: params.name, arguments: (params.arguments ?? {}) as Json };
+      const request = requestFromValue({ id, tool: params.name, arguments: params.arguments, run }, caller);
       return this.#rounds.serve(call, context, async (peer) =>
-        server.projectCallToolResult(await this.#call(id, caller, run, params, peer, client), undefined),
+        server.projectCallToolResult(await this.#call(request, peer, client), undefined),
       );
     });
     new Extras(this.#sources, caller).serveOn(server);
@@ -109,26 +103,17 @@ export class Gateway {
       }));
   }
 
-  async #call(
-    id: RequestId,
-    caller: Caller,
-    run: string | undefined,
-    { name, arguments: args }: CallToolRequest["params"],
-    peer: Peer,
-    client: ClientCapabilities,
-  ) {
+  async #call(request: Request, peer: Peer, client: ClientCapabilities) {
     this.hasCalls = true;
-    const request = requestFromValue({ id, tool: name, arguments: args, run }, caller);
     if (request.op !== "call") return refusalResult((await this.#around.gate.answer(request)) as Denied);
-    const absent = (await this.#hasDrifted(name, caller)) ? DRIFTED : undefined;
+    const absent = (await this.#hasDrifted(request.tool, request.caller)) ? DRIFTED : undefined;
     return new ToolCall(this.#around, { ...request, absent }, peer, client).result();
   }
 
   /** A tool that the caller lacks anyway does not make Remit touch its source. */
   async #hasDrifted(name: string, caller: Caller): Promise<boolean> {
-    const tool = this.#around.gate.policy.tools.get(name);
     const target = this.#around.targets.get(name);
-    if (!tool || !target || absence(tool, caller) !== undefined) return false;
+    if (!target || !toolOf(this.#around.gate.policy, caller, name)) return false;
     return (await target.upstream.absentFor(caller)).has(target.name);
   }
 }

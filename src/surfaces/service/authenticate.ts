@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { sha256 } from "../../core/crypto.ts";
 import type { Caller } from "../../core/request.ts";
@@ -8,7 +8,7 @@ import { readName } from "../../wire/fields.ts";
 import { Unreadable } from "../../wire/limits.ts";
 import { jsonOf } from "../http/body.ts";
 import { HttpRefusal } from "../http/refusal.ts";
-import type { SecretKind } from "../http/secret.ts";
+import type { SecretKind } from "../secret.ts";
 import type { Client } from "./client.ts";
 import { Strangers } from "./strangers.ts";
 
@@ -26,6 +26,7 @@ const HOST: Client = { isHost: true, caller: undefined, run: undefined, namesRun
 
 /** Throws or rejects with an `HttpRefusal`. It gives a promise for all but the service token. */
 export function authenticator(serviceToken: string, endUsers: EndUsers | undefined) {
+  const secret = Buffer.from(serviceToken);
   const strangers = new Strangers();
   async function endUser(token: string): Promise<Client> {
     if (token === "") throw unauthorized("Send a token, as `Authorization: Bearer TOKEN`.");
@@ -34,18 +35,17 @@ export function authenticator(serviceToken: string, endUsers: EndUsers | undefin
   }
   return ({ headers, socket }: IncomingMessage): Client | Promise<Client> => {
     const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-    if (isSecret(token, serviceToken)) return withHeaders(HOST, headers);
+    if (isSecret(Buffer.from(token), secret)) return withHeaders(HOST, headers);
     return strangers
       .check(socket.remoteAddress ?? "", sha256(token), () => endUser(token))
       .then((client) => withHeaders(client, headers));
   };
 }
 
-/** Its time depends only on the length of `given`. `timingSafeEqual` would need two buffers for each request. */
-function isSecret(given: string, secret: string): boolean {
-  let difference = given.length ^ secret.length;
-  for (let at = 0; at < given.length; at++) difference |= given.charCodeAt(at) ^ secret.charCodeAt(at % secret.length);
-  return difference === 0;
+/** Takes as long for a wrong length as for a wrong byte. */
+function isSecret(given: Buffer, secret: Buffer): boolean {
+  const fits = given.length === secret.length;
+  return timingSafeEqual(fits ? given : secret, secret) && fits;
 }
 
 export function unauthorized(message: string): HttpRefusal {

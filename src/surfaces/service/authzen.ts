@@ -1,5 +1,5 @@
-import { absence } from "../../core/access.ts";
 import { isList, isObject, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
+import { pinLeftOut, toolOf } from "../../core/listing.ts";
 import type { Policy } from "../../core/policy.ts";
 import type { Decision } from "../../core/reply.ts";
 import type { CallRequest, Request } from "../../core/request.ts";
@@ -98,9 +98,8 @@ function argumentsOf(action: JsonObject, resource: JsonObject): Json {
 
 /** An enforcer that reads only `decision` runs the arguments that it sent, so those must be the final ones. */
 function withNoPinLeftOut(request: CallRequest, policy: Policy): Request {
-  const tool = policy.tools.get(request.tool);
-  if (tool === undefined || absence(tool, request.caller) !== undefined) return request;
-  const pin = tool.pins.find(({ argument }) => member(request.arguments, argument) === undefined);
+  const tool = toolOf(policy, request.caller, request.tool);
+  const pin = tool && pinLeftOut(tool, request.arguments);
   if (pin === undefined) return request;
   const advice = `Send it, or set "context.use_arguments" to true and run the answer's "context.arguments".`;
   return invalidRequest(`Argument "${pin.argument}" is set from the caller. ${advice}`, null, request.caller);

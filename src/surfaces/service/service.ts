@@ -5,7 +5,7 @@ import { Gate, type GateOptions } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { Store } from "../../store/store.ts";
 import { RateLimit } from "../http/rate.ts";
-import type { LivePolicy } from "../http/reload.ts";
+import type { LivePolicy } from "../live-policy.ts";
 import type { Webhook } from "../webhook.ts";
 import { type Client, permitted } from "./client.ts";
 import type { McpEndpoint } from "./mcp.ts";

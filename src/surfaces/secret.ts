@@ -1,9 +1,9 @@
 import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { randomHex } from "../../core/crypto.ts";
-import { UserError } from "../../core/user-error.ts";
-import { causeOf, readTextFile } from "../../policy/text-file.ts";
-import { stateFolder } from "../../store/default-path.ts";
+import { randomHex } from "../core/crypto.ts";
+import { UserError } from "../core/user-error.ts";
+import { causeOf, readTextFile } from "../policy/text-file.ts";
+import { stateFolder } from "../store/default-path.ts";
 
 export interface SecretKind {
   /** For messages, such as "service token". */

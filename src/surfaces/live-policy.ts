@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf } from "../../core/text.ts";
-import { type LoadedPolicy, loadPolicy } from "../../policy/load.ts";
-import { lockPathOf } from "../../policy/lock.ts";
+import { messageOf } from "../core/text.ts";
+import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
+import { lockPathOf } from "../policy/lock.ts";
 
 const POLL_INTERVAL = 200;
 
