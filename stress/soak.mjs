@@ -1,96 +1,101 @@
-// Sends paced, mixed traffic through `remit decide` on each store at once, checks every reply, and watches memory and
-// open files. Needs Linux. Usage: node stress/soak.mjs [MINUTES] [LINES_PER_SECOND]
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Sends paced, mixed traffic through `remit decide`, `serve` and `mcp`, on each store, all at once. Checks every reply,
+// and watches memory, open files and the databases. Needs Linux.
+// Usage: node stress/soak.mjs [MINUTES] [REQUESTS_PER_SECOND] [NAME…], where a name is a command or a store.
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { canStartPostgres, startPostgres } from "../scripts/throwaway-postgres.mjs";
-import { conversation, policy } from "./soak/traffic.mjs";
+import { collected, databaseMib, usage } from "./soak/measure.mjs";
+import { SURFACES } from "./soak/surfaces.mjs";
+import { policy } from "./soak/traffic.mjs";
 
-const [minutes = 20, linesPerSecond = 200] = process.argv.slice(2).map(Number);
-/** Left alone, V8 lets garbage pile up for longer than a soak lasts, which looks just like a leak. */
-const SMALL_HEAP = ["--max-semi-space-size=2", "--max-old-space-size=64"];
+const [minutes = 20, perSecond = 50, ...names] = process.argv.slice(2);
 const AT_ONCE = 16;
-const PERIODS = 10;
-/** How much more memory the last period may hold than the middle one. */
-const TOLERATED_GROWTH = 1.1;
+/** What the second half may add. The memory store remembers closed runs, and V8 goes on compiling code. */
+const TOLERATED = { heap: 1.5, files: 2, rss: 16 };
 
 const folder = mkdtempSync(join(tmpdir(), "remit-soak-"));
 process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-process.once("SIGINT", () => process.exit(130));
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
 // A copy, so that the checkout may be rebuilt meanwhile.
 cpSync(new URL("../dist", import.meta.url), join(folder, "dist"), { recursive: true });
+symlinkSync(resolve(import.meta.dirname, "../node_modules"), join(folder, "node_modules"));
 mkdirSync(join(folder, "work"));
 writeFileSync(join(folder, "policy.json"), JSON.stringify(policy));
+execFileSync(process.execPath, ["dist/remit.cjs", "sync", "--policy", "policy.json"], { cwd: folder });
 
-const states = { memory: "memory", sqlite: "remit.db" };
-if (canStartPostgres) states.postgres = (await startPostgres()).url;
-else console.log("PostgreSQL is not installed, so it is left out.");
+const chosen = (all) => (all.some((name) => names.includes(name)) ? all.filter((name) => names.includes(name)) : all);
+const stores = chosen(["memory", "sqlite", ...(canStartPostgres ? ["postgres"] : [])]);
+if (!canStartPostgres) console.log("PostgreSQL is not installed, so it is left out.");
+const postgres = stores.includes("postgres") && (await startPostgres());
 
-const reports = await Promise.all(Object.entries(states).map(([store, state]) => soak(store, state)));
+const pairs = chosen(Object.keys(SURFACES)).flatMap((command) => stores.map((store) => [command, store]));
+const reports = await Promise.all(pairs.map(([command, store]) => soak(command, store)));
+console.log("Memory and databases are in MiB. A pair is halfway, then at the end.");
 console.table(reports);
 process.exit(reports.every((report) => report.flat && report.wrong === 0) ? 0 : 1);
 
-async function soak(store, state) {
-  const gate = spawn(
-    process.execPath,
-    [...SMALL_HEAP, "dist/remit.cjs", "decide", "--state", state, "--policy", "policy.json"],
-    {
-      cwd: folder,
-      env: { ...process.env, NODE_PATH: join(import.meta.dirname, "../node_modules") },
-      stdio: ["pipe", "pipe", "inherit"],
-    },
-  );
+async function soak(command, store) {
+  const state = store === "postgres" ? await postgres.freshState() : store === "sqlite" ? `${command}.db` : "memory";
+  const gate = await SURFACES[command](folder, ["--state", state, "--policy", "policy.json"]);
   const traffic = trafficTo(gate);
-  const periods = [];
-  while (periods.length < PERIODS) {
-    const samples = [];
-    for (const end = Date.now() + (minutes * 60_000) / PERIODS; Date.now() < end; ) {
-      await Promise.all([traffic.round(), sleep((1000 * AT_ONCE) / linesPerSecond)]);
-      samples.push(usage(gate.pid));
+  const pacedRound = () => Promise.all([traffic.round(), sleep((1000 * AT_ONCE) / perSecond)]);
+  const halves = [];
+  let peak = 0;
+  while (halves.length < 2) {
+    let files = Infinity;
+    for (const end = Date.now() + minutes * 30_000; Date.now() < end; ) {
+      await pacedRound();
+      const now = usage(gate.pid);
+      peak = Math.max(peak, now.rss);
+      // Connections come and go, so what counts is the fewest in the last tenth.
+      if (end - Date.now() < minutes * 3000) files = Math.min(files, now.files);
     }
-    const middle = (key) => samples.map((sample) => sample[key]).sort((a, b) => a - b)[samples.length >> 1];
-    periods.push({ mib: middle("mib"), files: middle("files") });
-    console.log(store, { ...traffic.totals, ...periods.at(-1) });
+    const memory = await collected(gate.pid, folder, pacedRound);
+    halves.push({ ...memory, files, database: await databaseMib(state, folder) });
+    console.log(command, store, JSON.stringify({ ...traffic.totals, ...halves.at(-1) }));
   }
-  gate.stdin.end();
-  await once(gate, "close");
-  const [half, last] = [periods[PERIODS / 2 - 1], periods.at(-1)];
-  const flat = last.mib <= half.mib * TOLERATED_GROWTH && last.files <= half.files;
-  return { store, ...traffic.totals, "MiB halfway": half.mib, "MiB at end": last.mib, files: last.files, flat };
+  await traffic.close();
+  const [half, end] = halves;
+  const flat = Object.entries(TOLERATED).every(([key, most]) => end[key] - half[key] <= most);
+  const both = (key) => `${half[key]}, ${end[key]}`;
+  const figures = { "live heap": both("heap"), RssAnon: both("rss"), peak, files: both("files") };
+  return { command, store, ...traffic.totals, ...figures, database: both("database"), flat };
 }
 
-/** Keeps several conversations going. A round sends the next line of each, and checks the replies. */
+/** Keeps several conversations going. A round sends the next request of each, and checks the replies. */
 function trafficTo(gate) {
-  const replies = createInterface({ input: gate.stdout })[Symbol.asyncIterator]();
-  const totals = { lines: 0, runs: 0, wrong: 0 };
-  const begin = () => {
-    const steps = conversation(totals.runs++, join(folder, "work"));
-    return { steps, step: steps.next().value };
-  };
+  const totals = { requests: 0, conversations: 0, wrong: 0 };
   const open = [];
-  async function round() {
-    // One more at a time, so that a round mixes different steps.
-    if (open.length < AT_ONCE) open.push(begin());
-    gate.stdin.write(
-      open.map(({ step: [line] }) => `${line.tool || line.op ? JSON.stringify(line) : line}\n`).join(""),
-    );
-    for (const [index, { steps, step }] of open.entries()) {
-      const reply = JSON.parse((await replies.next()).value);
-      const isRight = reply.code === step[1];
-      totals.lines++;
-      if (!isRight && ++totals.wrong <= 10) console.error("Wrong reply:", step, reply);
-      const next = isRight ? steps.next(reply).value : undefined;
-      open[index] = next ? { steps, step: next } : begin();
-    }
-  }
-  return { totals, round };
-}
 
-function usage(pid) {
-  const [, kib] = /RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
-  return { mib: Math.round(kib / 102.4) / 10, files: readdirSync(`/proc/${pid}/fd`).length };
+  async function begin() {
+    const conversation = await gate.begin(totals.conversations++);
+    return { ...conversation, step: conversation.steps.next().value };
+  }
+
+  async function advance(conversation) {
+    const [request, code] = conversation.step;
+    const reply = await conversation.send(request);
+    totals.requests++;
+    if (reply.code !== code && ++totals.wrong <= 10) console.error("Wrong reply:", request, code, reply);
+    const step = reply.code === code ? conversation.steps.next(reply).value : undefined;
+    if (step) return { ...conversation, step };
+    await conversation.end?.();
+    return begin();
+  }
+
+  return {
+    totals,
+    async round() {
+      // One more at a time, so that a round mixes different steps.
+      if (open.length < AT_ONCE) open.push(await begin());
+      open.splice(0, open.length, ...(await Promise.all(open.map(advance))));
+    },
+    async close() {
+      await Promise.all(open.map((conversation) => conversation.end?.()));
+      await gate.close();
+    },
+  };
 }

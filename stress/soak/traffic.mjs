@@ -1,5 +1,6 @@
 // The soak's policy, and conversations whose every reply is known beforehand.
 import { createHash, generateKeyPairSync, sign } from "node:crypto";
+import { join } from "node:path";
 
 const { privateKey, publicKey } = generateKeyPairSync("ed25519");
 const key = `ed25519:${publicKey.export({ format: "jwk" }).x}`;
@@ -40,27 +41,49 @@ const tools = {
   },
 };
 
+const crm = (name, rest) => ({ class: name, source: "crm", pins: { tenant: "caller.tenant" }, ...rest });
+const sourced = {
+  crm_search: crm("read", { vouches: { contact: ["[*].email"] }, returns: ["[*].email"] }),
+  crm_mail: crm("read", { scope: { value: { from: ["contact"] } } }),
+  crm_status: crm("read"),
+  crm_close: crm("mutation", {
+    approval: { by: "host" },
+    outcome: { tool: "crm_status", arguments: { value: "args.value" }, expect: "result.status == 'closed'" },
+  }),
+  crm_delete: crm("mutation"),
+};
+
 export const policy = {
   version: 1,
   classes: { read: { decision: "allow" }, mutation: { decision: "needs_approval" } },
   approvers: { operator: { keys: [key] } },
   approval: { by: ["operator"], ttl: "1m" },
-  tools,
-  grants: [{ to: { roles: ["agent"] }, tools: Object.keys(tools) }],
+  sources: { crm: { mcp: { command: process.execPath, args: [join(import.meta.dirname, "source.mjs")] } } },
+  tools: { ...tools, ...sourced },
+  grants: [{ to: { roles: ["agent"] }, tools: Object.keys(tools), sources: ["crm"] }],
   rules: [{ id: "tainted", tools: ["refund"], when: "'untrusted' in run.labels", decision: "deny" }],
   budgets: [
     { id: "spend", per: "tenant", window: "1m", tools: ["refund"], limit: { cost: 1e6 } },
     { id: "rate", per: "caller", window: "30s", limit: { calls: 1e6 } },
-    { id: "loop", per: "run", limit: { calls: 100, turns: 10, retries: 3 } },
+    { id: "loop", per: "run", tools: Object.keys(tools), limit: { calls: 100, retries: 3 } },
+    { id: "turns", per: "run", limit: { turns: 10 } },
     { id: "one-fetch", per: "run", tools: ["fetch"], limit: { calls: 1 } },
   ],
 };
 
-const BAD_LINES = ['{"tool":', '{"tool":"run","tool":"run"}', '{"id":1e999}', "[".repeat(70), '{"op":"dance"}'];
+const BAD_LINES = [
+  '{"tool":',
+  '{"tool":"run","tool":"run"}',
+  '{"id":1e999}',
+  `{"id":${"[".repeat(70)}`,
+  '{"op":"dance"}',
+];
+
+export const callerOf = (n) => ({ id: `agent-${n % 20}`, tenant: `tenant-${n % 4}`, roles: ["agent"] });
 
 /** Yields each line with the `code` that it must get, and takes its reply. */
-export function* conversation(n, cwd) {
-  const caller = { id: `agent-${n % 20}`, tenant: `tenant-${n % 4}`, roles: ["agent"] };
+export function* wireConversation(n, cwd) {
+  const caller = callerOf(n);
   const line = (fields) => ({ caller, run: `run-${n}`, ...fields });
   const call = (tool, args, rest) => line({ tool, arguments: args, cwd, ...rest });
   const result = ({ execution }, value) => line({ op: "result", execution, ok: true, result: value });
@@ -95,6 +118,23 @@ export function* conversation(n, cwd) {
   yield [refund(), "rule_denied"];
   yield [line({ op: "end" })];
   yield [call("get_order", { order }), "run_closed"];
+}
+
+/** The same, for an MCP client. */
+export function* mcpConversation(n) {
+  const call = (name, value) => ({ name, arguments: { value } });
+  // A run remembers up to 50,000 origins, which is more than a soak would reach.
+  const person = `person-${n % 200}`;
+
+  yield ["list"];
+  yield [call("crm_search", person), "allowed"];
+  yield [call("crm_mail", `${person}@example.com`), "allowed"];
+  yield [call("crm_mail", `stranger-${n}@example.net`), "out_of_scope"];
+  yield [call("crm_status", n), "invalid_arguments"];
+  yield [call("crm_status", "fail"), "allowed"];
+  yield [call(`tool_${n}`, ""), "unknown_tool"];
+  yield [call("crm_close", `ticket-${n}`), "approved"];
+  yield [call("crm_delete", `ticket-${n}`), "approval_required"];
 }
 
 /** Signs as docs/approvals.md tells an outside program to. */

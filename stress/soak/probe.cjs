@@ -1,0 +1,24 @@
+// Loaded into each gate. When PID.wanted appears, it collects the garbage, and says in PID.heap how much is left.
+const fs = require("node:fs");
+
+const wanted = `${process.pid}.wanted`;
+
+function answerIfAsked() {
+  if (!fs.existsSync(wanted)) return;
+  require("node:v8").setFlagsFromString("--expose-gc");
+  const collect = require("node:vm").runInNewContext("gc");
+  // Buffers go in the second.
+  collect();
+  collect();
+  const { heapUsed, external } = process.memoryUsage();
+  fs.writeFileSync(wanted, String(heapUsed + external));
+  fs.renameSync(wanted, `${process.pid}.heap`);
+}
+
+setInterval(answerIfAsked, 500).unref();
+// `decide` may wait for its input without letting a timer or a signal in.
+const { readSync } = fs;
+fs.readSync = (file, ...rest) => {
+  if (file === 0) answerIfAsked();
+  return readSync(file, ...rest);
+};
