@@ -1,10 +1,13 @@
 // The shipped cases, run in this process. The suite runs them through the command.
-import { expect, test } from "vitest";
+import { readdirSync } from "node:fs";
+import { expect, inject, test } from "vitest";
 import { verifyCases } from "../../src/review/cases/verify.ts";
 
-const FOLDERS = ["approvals", "budgets", "callers", "flow", "host-confirmed", "results", "scopes"];
+const paths = inject("caseFolders")
+  .flatMap((folder) => readdirSync(`fixtures/${folder}`).map((name) => `fixtures/${folder}/${name}`))
+  .filter((path) => path.endsWith(".cases.ndjson"));
 
-test.each(FOLDERS)("the cases in fixtures/%s", async (folder) => {
-  const { files } = await verifyCases([`fixtures/${folder}`], { file: "policy.json", isNamed: false });
+test.each(paths)("the cases in %s", async (path) => {
+  const { files } = await verifyCases([path], { file: "policy.json", isNamed: false });
   expect(files.flatMap(({ cases }) => cases).filter(({ failure }) => failure)).toEqual([]);
 });

@@ -7,18 +7,21 @@ import { pathToFileURL } from "node:url";
 import { compileFunction } from "node:vm";
 import { build } from "esbuild";
 import fc from "fast-check";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 
 const PROPERTY_RUNS = 20;
 /** A slow test is tried only on mutants that few others reach. That can add survivors, but never hide one. */
 const SLOW_MS = 40;
 const FEW_TESTS = 12;
+/** More passes through one spot, for each millisecond that a test should take, mean a loop that will not end. */
+const PASSES_PER_MS = 20_000;
 /** On disk, since Stryker starts a new process after a mutant that hangs. */
 const TIMES = "times.json";
 
 globalThis.__stryker__ ??= {};
 const stryker = globalThis.__stryker__;
 const require = createRequire(import.meta.url);
+const cleanUps = [];
 const quickCheck = {
   ...fc,
   assert: (property, { seed, numRuns }) =>
@@ -27,9 +30,11 @@ const quickCheck = {
 
 class Runner {
   controls = new Map();
+  /** Neighbouring mutants tend to die by the same test, so the latest killers go first. */
+  killers = [];
 
-  constructor({ bundledTests }) {
-    this.files = bundledTests;
+  constructor({ bundled }) {
+    this.group = bundled;
   }
 
   capabilities() {
@@ -38,11 +43,13 @@ class Runner {
 
   async init() {
     mkdirSync("scratch", { recursive: true });
+    const contents = this.group.tests.map((file) => `require("./${file}");`).join("");
     const { outputFiles } = await build({
-      stdin: { contents: this.files.map((file) => `require("./${file}");`).join(""), resolveDir: process.cwd() },
+      stdin: { contents, resolveDir: process.cwd() },
       bundle: true,
       platform: "node",
       packages: "external",
+      supported: { "dynamic-import": false },
       // It shares registered functions between environments, so it has to be evaluated afresh too.
       alias: { "@marcbachmann/cel-js": require.resolve("@marcbachmann/cel-js") },
       write: false,
@@ -52,12 +59,16 @@ class Runner {
   }
 
   async dryRun() {
+    // Otherwise the first test to load a library would count as slow.
+    for (const { run } of await this.collect()) await failureOf(run);
+    stryker.mutantCoverage = undefined;
     const [tests, times] = [[], []];
     for (const [index, { name, run }] of (await this.collect()).entries()) {
       stryker.currentTestId = String(index);
       const [start, cpu] = [performance.now(), process.cpuUsage()];
       const failureMessage = await failureOf(run);
-      times.push(process.cpuUsage(cpu).user / 1000);
+      const { user, system } = process.cpuUsage(cpu);
+      times.push((user + system) / 1000);
       const timeSpentMs = performance.now() - start;
       tests.push({ id: String(index), name, timeSpentMs, status: failureMessage ? 1 : 0, failureMessage });
     }
@@ -77,9 +88,13 @@ class Runner {
       tests = await this.collect();
     });
     if (loadFailure) return killed([], loadFailure);
-    for (const id of ids.sort((a, b) => times[a] - times[b])) {
+    ids.sort((a, b) => times[a] - times[b]);
+    for (const id of new Set([...this.killers.filter((killer) => ids.includes(killer)), ...ids])) {
+      Object.assign(stryker, { hitLimit: Math.ceil(times[id]) * PASSES_PER_MS, hitCount: 0 });
       const failure = await failureOf(tests[id].run);
+      if (stryker.hitCount > stryker.hitLimit) return { status: "timeout" };
       if (!failure) continue;
+      this.killers = [id, ...this.killers.filter((killer) => killer !== id)].slice(0, FEW_TESTS);
       const errorMessage = await this.failureWithoutMutant(id);
       return errorMessage ? { status: "error", errorMessage } : killed([id], failure);
     }
@@ -96,14 +111,29 @@ class Runner {
   /** Evaluates the tests and the source afresh, with the little of Vitest that these tests use. */
   async collect() {
     const [tests, suites] = [[], []];
-    const test = (name, run) => tests.push({ name, run });
-    test.each = (rows) => (name, run) => {
-      for (const row of rows) test(name, () => (rows.every(Array.isArray) ? run(...row) : run(row)));
+    const { skip, cases } = this.group;
+    const into = (list) => {
+      const add = (name, run) => (skip && name.match(skip)) || list.push({ name, run });
+      add.each = (rows) => (name, run) => {
+        for (const row of rows.every(Array.isArray) ? rows : rows.map((only) => [only])) {
+          add(`${name} ${String(row[0]).slice(0, 100)}`, () => run(...row));
+        }
+      };
+      return add;
     };
-    const vitest = { test, expect, describe: (_, body) => suites.push(body), inject: () => resolve("scratch") };
+    const provided = { scratchRoot: resolve("scratch"), caseFolders: cases };
+    const vitest = {
+      test: into(tests),
+      describe: into(suites),
+      expect,
+      vi,
+      inject: (name) => provided[name],
+      afterEach() {},
+      onTestFinished: (cleanUp) => cleanUps.push(cleanUp),
+    };
     const load = (name) => ({ vitest, "fast-check": quickCheck })[name] ?? require(name);
     this.bundle(Object.assign(load, { resolve: require.resolve }));
-    for (const suite of suites) await suite();
+    for (const { run } of suites) await run();
     return tests;
   }
 }
@@ -113,9 +143,11 @@ async function failureOf(run) {
     await run();
   } catch (error) {
     return String(error).slice(0, 500);
+  } finally {
+    await Promise.allSettled(cleanUps.splice(0).map(async (cleanUp) => cleanUp()));
   }
 }
 
 const factory = Object.assign((options) => new Runner(options), { inject: ["options"] });
 export const strykerPlugins = [{ kind: "TestRunner", name: "bundled", factory }];
-export const strykerValidationSchema = { properties: { bundledTests: { type: "array" } } };
+export const strykerValidationSchema = { properties: { bundled: { type: "object" } } };

@@ -1,29 +1,23 @@
-import { readdirSync } from "node:fs";
+import { GROUPS } from "./groups.mjs";
+
+const name = process.env.MUTATION_GROUP;
+const { files, tests, skip, cases = [] } = GROUPS[name];
 
 export default {
-  mutate: [
-    "src/core/{access,arguments,call,judge,decide,run,closed-runs,run-ops}.ts",
-    "src/core/{approval,budget}/*.ts",
-    "src/core/scopes/{all,combine,in}.ts",
-    "src/core/result/fence.ts",
-  ],
+  mutate: files.map((glob) => glob.replace(/^!?/, "$&src/core/")),
   // Nearly all of these only change the wording of a reason.
   mutator: { excludedMutations: ["StringLiteral"] },
   plugins: [`${import.meta.dirname}/runner.mjs`],
   testRunner: "bundled",
-  bundledTests: [
-    ...readdirSync("test/core").flatMap((name) => (name.endsWith(".test.ts") ? `test/core/${name}` : [])),
-    "test/flow/origins.test.ts",
-    "test/library/results.test.ts",
-    "stress/mutation/fixtures.ts",
-  ],
+  bundled: { tests: cases.length > 0 ? [...tests, "stress/mutation/fixtures.ts"] : tests, skip, cases },
   concurrency: 1,
   timeoutMS: 20_000,
   disableTypeChecks: false,
   tsconfigFile: "none",
   ignorePatterns: ["dist", ".cache", "docs"],
-  tempDirName: ".cache/mutants",
+  tempDirName: `.cache/mutation/${name}`,
   reporters: ["json", "html", "progress-append-only"],
-  jsonReporter: { fileName: ".cache/mutation.json" },
-  htmlReporter: { fileName: ".cache/mutation.html" },
+  warnings: { slow: false },
+  jsonReporter: { fileName: `.cache/mutation/${name}.json` },
+  htmlReporter: { fileName: `.cache/mutation/${name}.html` },
 };
