@@ -23,6 +23,8 @@ test.each([
   ['<a href="https://example.com/?a=1&amp;b=2">x</a>', ["https://example.com/?a=1&b=2"]],
   ['<a href="www.example.com/a">x</a> [y](example.org/b)', ["www.example.com/a", "example.org/b"]],
   ["example.com's page", ["example.com"]],
+  ["example.com/pl'san", ["example.com/pl'san"]],
+  ["ann@mailto:example.com", ["ann@mailto:example.com"]],
 ])("%j holds %j", (text, links) => expect(linksOf(text)).toEqual(links));
 
 test.each([
@@ -39,6 +41,13 @@ test.each([
 ])("data appended as %#, makes another link", (tail) => {
   expect(linksOf(`See ${KNOWN}${tail} now`).join()).toContain("SECRET");
 });
+
+test.each([",a@example.com", '"1234', ".,;:!?.,;", '"|^|^|^|^|'])(
+  "an address, digits or many marks do too: %j",
+  (tail) => {
+    expect(linksOf(`See ${KNOWN}${tail} now`)).toEqual([expect.stringContaining(KNOWN + tail.slice(0, 5))]);
+  },
+);
 
 test.each([
   ...["SECRET.example.com", "SECRET_a.example.com", `SECRET.${"a".repeat(60)}.${"b".repeat(60)}.example.com`],
@@ -66,6 +75,15 @@ test.each([
     `[a](${KNOWN})[SECRET]`,
   ],
   ...["mailto:a@example.com?body=SECRET", "data:text/html,SECRET", "http://[::1]/SECRET", "a@example.com@SECRET.net"],
+  ...[
+    "(1.20.30.40/SECRET)",
+    "www.1SECRET.internal",
+    "SECRET1。net",
+    "SECRET.भारत",
+    "SECRET.net中文",
+    "http\\://SECRET",
+  ],
+  ...[`SECRET_.net|${KNOWN}`, `SECRET_${KNOWN}`, `SECRET\\${KNOWN}`, `${KNOWN}"|${KNOWN}"SECRET`],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
 
 test("long hostile texts are read to their end", () => {

@@ -18,6 +18,7 @@ describe("url", () => {
     "https://docs.example.com",
     "HTTPS://DOCS.example.com:443/a?b=c@d#e",
     "https://docs.example.com/é",
+    "https://docs.example.com/?next=https://example.net",
     "https://a.b.cdn.example.com/",
     "https://api.example.com:8443/",
     "https://bücher.example/",
@@ -52,6 +53,7 @@ describe("url", () => {
       "https://2130706433/",
       "https://0177.0.0.1/",
     ],
+    ...["https://example.net:docs.example.com", `https://${"a.".repeat(120)}cdn.example.com`],
     ...["blob:https://docs.example.com/a", 7, {}],
   ])("%j does not", (url) => expect(check(url)).toBeDefined());
 
@@ -86,6 +88,7 @@ describe("email", () => {
     ...['"a@example.net"@example.com', "a%example.net@example.com", "example.net!a@example.com", "a(b)@example.com"],
     ...["a@example.com\n", "a@example.com\r\nBcc: b@example.net", " a@example.com", "a@x.wor\u212a.example"],
     ...["a＠example.net@example.com", "=?utf-8?q?a=40b?=@example.com", "-oQ@example.com", "|cmd@example.com"],
+    ...["a@example.com@example.net", "a@example.com[example.net]"],
     ...["a..b@example.com", "a@[127.0.0.1]", "a@example.com/x", `${"a".repeat(1_000_000)}@example.com`, 7],
   ])("address %# does not", (address) => expect(check(address)).toBeDefined());
 });
@@ -104,7 +107,8 @@ test("entries that cannot mean what was wanted have a message", () => {
   ]) {
     expect(hostEntryProblem(host), host).toBeDefined();
   }
-  for (const host of ["localhost:3000", "*.A.example", "[::1]:80"]) expect(hostEntryProblem(host)).toBeUndefined();
+  for (const host of ["localhost:3000", "*.A.example", "*.1a.example1", "[::1]:80"])
+    expect(hostEntryProblem(host)).toBeUndefined();
   for (const domain of ["@example.com", "a@example.com", "*", "example.com:25"])
     expect(domainEntryProblem(domain)).toBeDefined();
   expect(domainEntryProblem("*.example.com")).toBeUndefined();

@@ -28,6 +28,7 @@ describe("on a disk that can be seen", () => {
     wc -l src/*/*.ts
     for f in src/*.ts; do wc -l $f; done
     cd src; ls; cd ..
+    echo hi > /dev/null < a.txt; cd src; cat ../a.txt
     cat short/c.ts
     grep -r x src linked
     grep -r x . --include='*.ts'
@@ -53,6 +54,10 @@ describe("on a disk that can be seen", () => {
     cd up && cat ../outside/secret.txt
     cd missing; cat ../a.txt
     rm -r src; cd src; cat ../a.txt
+    { cd src; cat ../a.txt; } & rm -r src
+    { cd src; cat ../a.txt; } | rm -r src
+    while echo; do (cd src; cat ../a.txt); rm -r src; done
+    cd src && echo > -delete && find *
     cd odd && find *
     for f in spaced/*; do cat $f; done
     grep -r x .

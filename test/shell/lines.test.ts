@@ -36,6 +36,11 @@ describe("syntax errors that the parser passes over", () => {
     for a in b; do ls & ; done
     ls > 2> a
     ls > x=( a )
+    ls  (
+    ls &; ls
+    if ls;  ; then ls; fi
+    ls >> 12> a
+    ls >ab=( a )
   `;
   allowed`
     ls⏎(ls)
@@ -61,6 +66,8 @@ describe("lists and compound commands", () => {
     i=0; while [ $i -lt 3 ]; do i=$((i + 1)); done
     time npm test
     ! grep -q x a.txt
+    [ ! "$X" = "$Y" ] && [[ $# -eq 1 ]]
+    i=1; echo $((§{i} + §{#X} + $? + RANDOM))
     ls \⏎ -la # git tag
   `;
   refused`
@@ -71,6 +78,13 @@ describe("lists and compound commands", () => {
     case $(touch x) in b) ls;; esac
     until true; do touch x; done
     exit 0; touch x
+    exit && touch x
+    if exit; then touch x; fi
+    while exit; do touch x; done
+    { touch x; } > out.txt
+    for ((i = 0; i < 3; i++)); do touch x; done
+    for f in; do touch x; done
+    for f; do touch x; done
     coproc ls
     cat <(touch x)
     ls > >(touch x)
@@ -153,6 +167,9 @@ describe("ask and deny", () => {
     git submodule foreach git tag t
     echo $(git tag)
     echo "§{X:-$(git tag)}"
+    echo $((1 + $(git tag)))
+    echo §{a[$(git tag)]}
+    for ((i = $(git tag); ; )); do ls; done
     git tag t; ls "unclosed
     npm --loglevel silent publish
     npm --unheard-of value publish
@@ -223,6 +240,9 @@ describe("allow entries", () => {
     bash +x -c 'touch x'
     bash -oc errexit 'touch x'
     bash <(echo touch x)
+    bash 3<<< ls
+    bash <<< ls 0< a.txt
+    bash <<< ls <&3
     sh -c 'echo &>/dev/null touch x'
     eval "echo $X"
     node -e 'x()'
@@ -242,6 +262,9 @@ describe("flags that delete or run something else", () => {
     git diff --ext-diff
     git branch --del x
     git branch -aD x
+    git branch $'--delete\0'
+    git branch $'--delete\x0'
+    git branch $'--delete\400'
     git push origin :main
     git push --force-with-lease
     git push --receive-pack=x
@@ -253,6 +276,10 @@ describe("flags that delete or run something else", () => {
     tar xf a.tar
     npm test --script-shell=x
     git log $X
+    git commit -m *"$X"
+    git commit -m "$@"
+    git commit -m §{X:-a}
+    git commit -m "§{a[@]}"
     grep "$X" a.txt
     find "$X"
     find *
@@ -270,6 +297,7 @@ describe("flags that delete or run something else", () => {
     grep -- "$X" a.txt
     git commit -m "$X"
     git commit --message="$X"
+    git commit -m "§{X:-a}" -m "§{X:1:2}"
     git log --grep="$X" --format="%h /%s"
   `;
 });
@@ -290,6 +318,8 @@ describe("files", () => {
     git commit -m "/etc/passwd"
     git show HEAD:src/a.ts HEAD~2..HEAD
     ls 2>&1 >/dev/null <&- >&2
+    ls >& out.txt
+    cat {"a",b}.txt
     cat - /dev/null < a.txt
     sort <(ls) -o out.txt
     mytool build --out=dist https://example.com/a -la
@@ -307,6 +337,7 @@ describe("files", () => {
     cat src/../.env
     cat .e""nv
     cat {a,.env}
+    cat {a,".env"}
     cat .{d..f}nv
     cat < .env
     cat -- .env
@@ -315,6 +346,8 @@ describe("files", () => {
     echo x &> /tmp/x
     echo x >& ../x
     echo x >&'$(touch y)'
+    echo x >&'a$(touch y)b'
+    echo x >& 1/../../1
     { ls; } > ../x
     cat < /dev/tcp/example.com/80
     grep -e x .env
@@ -349,6 +382,13 @@ describe("files", () => {
     node a.js -o/etc/x
     [ -f /etc/passwd ]
     [[ -f .env ]]
+    [[ ! -f .env ]]
+    [[ ( -f .env ) ]]
+    [[ a.txt -nt .env ]]
+    [ a.txt -nt .env ]
+    [ .env -nt a.txt ]
+    [ -a .env ]
+    [ a = b -o -f .env ]
     rm -rf .
     rm -rf .claude
     mv .claude x
@@ -386,6 +426,10 @@ describe("folders", () => {
     cd src; cat ../a.txt
     cd src || cat ../a.txt
     ! cd src && cat ../a.txt
+    time ! cd src && cat ../a.txt
+    { cd config; } 2>&1 && cat private/a
+    { cd src || exit; } > a/b; cat ../a.txt
+    cat "$(ls)/a.txt"
     (cd src) && cat ../a.txt
     cd src | cat && cat ../a.txt
     cd src & cat ../a.txt
@@ -405,6 +449,8 @@ describe("folders", () => {
 describe("variables", () => {
   allowed`
     X=a.txt; cat $X "§{X}"
+    X=a.txt; cat "§{X:-.env}"
+    sh -c 'cat "$1"' sh a.txt .env
     FILES="a b"; wc -l $FILES
     for f in a.txt b.txt; do cat "$f" > "§{f%.txt}.md"; done
     for i in {1..3}; do echo $((i * 2)) > "out$i"; done
@@ -427,6 +473,21 @@ describe("variables", () => {
     X="a .env"; cat $X
     X='.e*'; cat $X
     X=~; cat "a/..$X"
+    X=~; cat "a§{X#?}"
+    X=a; cat "§{X:+.env}"
+    X=a; cat "§{X/a/.env}"
+    X=a.env; cat "§{X#"a"}"
+    X=.enva; cat "§{X%a""}"
+    X=a; [[ a ]]; X=.env; cat $X
+    X=a; (ls); X=.env; cat $X
+    X=.env; ls | X=a; cat $X
+    X=a; ls | ls | X=.env; cat $X
+    X=a; case a in a) X=.env;& b) cat $X;; esac
+    X=a; Y=a; for f in b *.ts; do cat $X; X=$Y; Y=.env; done
+    select f in a; do cat "$f"; done
+    sh -c 'cat "$1"' sh .env a a
+    sh -c 'cat "$X1"' sh a
+    sh -c 'cat ".env"' sh a
     X=a; true && X=.env; cat $X
     X=.env; (X=a); cat $X
     X=.env; local X=a; cat $X
@@ -442,6 +503,8 @@ describe("variables", () => {
     export PATH=.; ls
     for PATH in .; do ls; done
     read PATH
+    PATH=. read X
+    env CI=a* ls
     IFS=/; ls
     env LD_PRELOAD=x ls
     GIT_SSH_COMMAND=x git push
@@ -472,20 +535,36 @@ describe("variables", () => {
     f() { f; }; f
     f() { ls; }; unset f; f
     for f in ~; do cat "/$f/../srv/app/a"; done
+    for f in ~/a; do cat "src/$f"; done
   `;
 });
 
 describe("text that Bash evaluates", () => {
   refused`
     echo $((X))
+    echo $(($X))
+    echo $((1 + $@))
+    echo $((§{@}))
+    i=1; echo $((i + X))
+    X=a1; echo $((X))
+    X=1+a; echo $((X))
+    a=1; b=2; echo $((a$b))
+    a=1; b=2; echo $((§{a}b))
+    ((X, i = 0))
+    ((i = 1+X))
+    ((i = X))
+    for ((X; ; (1))); do for ((;;)); do ls; done; done
+    X0=1; [[ X$# -eq 1 ]]
     X='a[$(touch x)]'; echo $((X))
     X='a[$(touch x)]'; ((X))
     X='a[$(touch x)]'; [[ $X -eq 1 ]]
     [[ 'a[$(touch x)]' -eq 1 ]]
     [[ -v 'a[$(touch x)]' ]]
+    [[ -R 'a[$(touch x)]' ]]
     test -v 'a[$(touch x)]'
     [ "$X" "$Y" ]
     [ $X ]
+    [ $X = b ]
     printf -v 'a[$(touch x)]' y
     printf "$X" y
     printf %n PATH
@@ -494,14 +573,19 @@ describe("text that Bash evaluates", () => {
     export 'a[$(touch x)]=1'
     f() { local -n r=PATH; }; f
     a['$(touch x)']=1
+    a[1+X+1]=1
     a=(['$(touch x)']=1)
     echo §{a[X]}
     echo §{X:Y}
+    echo §{a[1+X+1]}
+    echo §{X:1:Y}
+    echo §{X&Y}
     echo "§{!X}"
     echo "§{X@P}"
     echo "§{PATH:=.}"
     echo $[X]
     ((PATH = 0))
+    i=1; ((RANDOM = i))
     ls {a}>x
   `;
 });
@@ -519,6 +603,7 @@ describe("globs, where the disk cannot be seen", () => {
   refused`
     cat .en?
     cat .e*
+    cat "."e*
     cat .[e]nv
     cat .[[:alpha:]]nv
     ls .*
@@ -532,6 +617,7 @@ describe("globs, where the disk cannot be seen", () => {
     cat .?/x
     echo /etc/*
     for f in .e*; do cat "$f"; done
+    for f in "."e*; do cat "$f"; done
     for f in *.ts; do cat $f; done
     for f in *.ts; do eval "echo $f"; done
     for f in .e*; do g=$f; cat "$g"; done
@@ -586,10 +672,20 @@ describe("lines that could be read in two ways", () => {
     echo $(cat <<E⏎E touch x)⏎E⏎)
     cat <<E⏎E\⏎⏎touch x⏎E
     echo "$\⏎(touch x)"
+    cat ".e$\⏎X"
+    cat .e$\⏎X
+    cat <<E⏎a\⏎b⏎E
+    cat <<E⏎a⏎ E ) b⏎E
+    cat <<a$b⏎x⏎a$b
+    echo $(cat <<E⏎a⏎E)
+    echo ´echo a\b´
+    echo $((ls) )
     echo §{ ls; }
     ls !(a)
     echo $"x"
     a=1; cat $a{b,c}
+    ab=1; cat $ab{c,d}
+    cat {x,{a}}b,.env}
     cat {a}b,.env}
     echo "§{X:-'}"'}"
   `;
