@@ -33,7 +33,8 @@ export class Timeline {
     const heading =
       caller === this.#caller ? "" : `Run ${word(record.run)} of ${caller || "no caller"}, ${visible(record.time)}\n`;
     this.#caller = caller;
-    return `${heading}${`+${formatDuration(this.#latest - this.#start)}`.padStart(9)}  ${describe(record, [], this.paint)}`;
+    const elapsed = `+${formatDuration(this.#latest - this.#start)}`.padStart(9);
+    return `${heading}${elapsed}  ${describe(record, [], this.paint)}`;
   }
 
   summary(): string {
@@ -44,7 +45,8 @@ export class Timeline {
 
 export function formatFault({ chain, seq, line, problem }: Fault): string {
   if (seq === undefined) return `${line === undefined ? "" : `line ${line}: `}${problem}`;
-  return `record ${seq}${chain === 1 ? "" : ` of chain ${chain}`}${line === undefined ? "" : ` (line ${line})`}: ${problem}`;
+  const ofChain = chain === 1 ? "" : ` of chain ${chain}`;
+  return `record ${seq}${ofChain}${line === undefined ? "" : ` (line ${line})`}: ${problem}`;
 }
 
 function describe(record: AuditRecord, who: readonly (string | false)[], paint: Paint): string {

@@ -5,22 +5,18 @@ import type { PolicyDocument } from "./shape.ts";
 
 /** What the parts of one valid policy share while they are compiled. */
 export class Compilation {
-  readonly document: PolicyDocument;
-  /** Where relative roots start. */
-  readonly folder: string;
-  readonly schemaOf: (tool: string) => ToolSchema;
-  readonly links: Links;
   /** Set by any part whose verdict depends on what happened earlier in the run. */
   readsRun = false;
   /** The kinds that `from` scopes name. */
   readonly originKinds = new Set<string>();
 
-  constructor(document: PolicyDocument, folder: string, schemaOf: (tool: string) => ToolSchema, links: Links) {
-    this.document = document;
-    this.folder = folder;
-    this.schemaOf = schemaOf;
-    this.links = links;
-  }
+  constructor(
+    readonly document: PolicyDocument,
+    /** Where relative roots start. */
+    readonly folder: string,
+    readonly schemaOf: (tool: string) => ToolSchema,
+    readonly links: Links,
+  ) {}
 
   expression(...use: Parameters<typeof compileExpression>) {
     const compiled = compileExpression(...use);

@@ -4,9 +4,9 @@ import { canonicalJson, type Json } from "../core/json.ts";
 import { addTo, byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
 import type { Approver, Budget, Grant, GrantCondition, Policy, Rule } from "../core/policy.ts";
-import { type Coverage, toolFinder } from "./classes.ts";
 import type { Compilation } from "./compilation.ts";
 import { compileApproval, compileTool } from "./compile-tool.ts";
+import { type Coverage, toolFinder } from "./coverage.ts";
 import type { Links } from "./link.ts";
 import type { BudgetDocument, GrantDocument, PolicyDocument, RuleDocument, SelectorDocument } from "./shape.ts";
 
@@ -61,8 +61,9 @@ function attacher(document: PolicyDocument) {
     const byTool = new Map<string, Compiled[]>();
     entries.forEach((entry, index) => {
       const compiled = Object.freeze(compile(entry, index));
-      for (const tool of find(entry) ?? ("to" in entry ? [] : Object.keys(document.tools)))
-        addTo(byTool, tool, compiled);
+      // A rule or budget that names nothing covers every tool. Such a grant gives none.
+      const covered = find(entry) ?? ("to" in entry ? [] : Object.keys(document.tools));
+      for (const tool of covered) addTo(byTool, tool, compiled);
     });
     return byTool;
   };

@@ -1,7 +1,7 @@
 import { counted, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import type { PlacedProblem } from "./jsonc.ts";
-import { placeProblems } from "./jsonc.ts";
+import { placeProblems } from "./place-problems.ts";
 import type { Problem } from "./problem.ts";
 
 /** A problem as a compiler would report it. */
@@ -24,6 +24,7 @@ export function diagnose<P extends PlacedProblem>(
   text: string,
   problems: readonly P[],
 ): (P & Diagnostic)[] {
+  // One pass over the text serves all problems. `start` and `end` bound the line that has been reached.
   const lineEnd = /\r\n?|\n|$/g;
   let line = 0;
   let start = 0;

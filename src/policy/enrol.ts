@@ -1,4 +1,4 @@
-import { isList, memberAt } from "../core/json.ts";
+import { itemsOf, member, memberAt } from "../core/json.ts";
 import { loadJsonc, parseJsonc } from "./jsonc.ts";
 import { type LoadedPolicy, policyFromText } from "./load.ts";
 import { readTextFile } from "./text-file.ts";
@@ -12,18 +12,16 @@ export function withKey(file: string, name: string, key: string, groups: readonl
   const { value, problems } = parseJsonc(text);
   if (problems.length > 0) return policyFromText(text, file);
   const approver = memberAt(value, ["approvers", name]);
-  const isNew = (list: string) => (item: string) => {
-    const present = memberAt(approver, [list]);
-    return !(isList(present) && present.includes(item));
+  const append = (list: string, item: string) => {
+    if (itemsOf(member(approver, list)).includes(item)) return;
+    text = inserted(text, ["approvers", name, list, -1], item, false);
   };
   try {
     if (approver === undefined) {
       text = inserted(text, ["approvers", name], { keys: [key], ...(groups.length > 0 && { groups }) }, true);
     } else {
-      for (const item of [key].filter(isNew("keys")))
-        text = inserted(text, ["approvers", name, "keys", -1], item, false);
-      for (const item of groups.filter(isNew("groups")))
-        text = inserted(text, ["approvers", name, "groups", -1], item, false);
+      append("keys", key);
+      for (const group of groups) append("groups", group);
     }
   } catch {
     // The policy has the wrong shape there. Loading it says how.

@@ -80,12 +80,8 @@ function expectationOf(issue: Issue): string {
 }
 
 function nearValue(value: Json, known: readonly unknown[]): string | undefined {
-  return typeof value === "string"
-    ? suggest(
-        value,
-        known.filter((item) => typeof item === "string"),
-      )
-    : undefined;
+  const names = known.filter((item) => typeof item === "string");
+  return typeof value === "string" ? suggest(value, names) : undefined;
 }
 
 function subjectOf(place: Place): string {

@@ -41,8 +41,9 @@ export function compileSource(name: string, document: SourceDocument, problems: 
       for (const reference of referencesOf(parsed)) {
         if (reference.from !== "caller") continue;
         const [field = "", ...deeper] = reference.path;
+        const isValue = CALLER_FIELDS.includes(field) && (field === "claims" ? deeper.length > 0 : deeper.length === 0);
         if (!isHeader) report(within, "only a header can take a value from the caller", "Pin an argument instead.");
-        else if (!CALLER_FIELDS.includes(field) || deeper.length > 0 !== (field === "claims")) {
+        else if (!isValue) {
           report(within, `a caller has no value ${quote(reference.name)}`, suggest(field, CALLER_FIELDS));
         }
       }

@@ -15,7 +15,8 @@ export function junitXml(suites: readonly TestSuite[]): string {
   const lines = suites.flatMap(({ name: file, cases }) => [
     `  <testsuite name="${xml(file)}" ${counts(cases)}>`,
     ...cases.map(({ name, line, failure, skipped }) => {
-      const start = `    <testcase name="${xml(name)}" classname="${xml(file)}" file="${xml(file)}"${line ? ` line="${line}"` : ""}`;
+      const place = `file="${xml(file)}"${line ? ` line="${line}"` : ""}`;
+      const start = `    <testcase name="${xml(name)}" classname="${xml(file)}" ${place}`;
       if (failure === undefined)
         return skipped ? `${start}><skipped message="${xml(skipped)}"/></testcase>` : `${start}/>`;
       const [headline = ""] = failure.split("\n");
@@ -24,9 +25,8 @@ export function junitXml(suites: readonly TestSuite[]): string {
     "  </testsuite>",
   ]);
   const all = suites.flatMap(({ cases }) => cases);
-  return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites ${counts(all)}>`, ...lines, "</testsuites>\n"].join(
-    "\n",
-  );
+  const head = ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites ${counts(all)}>`];
+  return [...head, ...lines, "</testsuites>\n"].join("\n");
 }
 
 function counts(cases: TestSuite["cases"]): string {

@@ -13,6 +13,11 @@ export function listed(items: readonly string[], joiner: "and" | "or" = "and", m
   return shown.length < 2 ? (shown[0] ?? "nothing") : `${shown.slice(0, -1).join(", ")} ${joiner} ${shown.at(-1)}`;
 }
 
+/** `listed`, for a line of a report. */
+export function listedBriefly(items: readonly string[]): string {
+  return listed(items, "and", 8);
+}
+
 const FIELD_NOUNS: Record<GrantCondition["field"], string> = {
   id: "id",
   roles: "role",

@@ -7,7 +7,7 @@ import { diagnose } from "../policy/diagnostics.ts";
 import { parseJsonc } from "../policy/jsonc.ts";
 import type { SourceDocument } from "../policy/source-shape.ts";
 import { readTextFile } from "../policy/text-file.ts";
-import { namesSecret, Secrets } from "./secrets.ts";
+import { type Translate, translator } from "./client-values.ts";
 
 /** Where clients keep their servers: most of them, VS Code (two places), Zed, and Codex. */
 const SECTIONS = [["mcpServers"], ["servers"], ["mcp", "servers"], ["context_servers"], ["mcp_servers"]];
@@ -88,8 +88,6 @@ function anchored(server: JsonObject, project: string, policyFolder: string): Js
   return words.some(isLocal) ? { ...server, cwd: project } : server;
 }
 
-type Translate = (key: string, value: Json | undefined, place: string) => string;
-
 function sourceOf(server: JsonObject, translate: Translate): SourceDocument {
   const translated = (values: Json | undefined, place: string) =>
     Object.entries(isObject(values) ? values : {}).map(([key, value]) => [
@@ -114,42 +112,5 @@ function sourceOf(server: JsonObject, translate: Translate): SourceDocument {
       env: orNothing(translated({ ...Object.fromEntries(passed), ...Object(server.env) }, "env")),
       cwd: member(server, "cwd") === undefined ? undefined : translate("cwd", server.cwd, "cwd"),
     },
-  };
-}
-
-function translator(server: string, project: string, environment: Map<string, string>): Translate {
-  /** A reference to a variable that the client is to set to `value`. */
-  function refer(wish: string, value: string): string {
-    const name = wish.replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
-    if ((environment.get(name) ?? value) !== value) return refer(`${server.toUpperCase()}_${name}`, value);
-    environment.set(name, value);
-    return `\${${name}}`;
-  }
-
-  function reference(whole: string, body: string): string {
-    if (body === "workspaceFolder") return project;
-    if (body === "userHome") return `\${HOME}`;
-    const [, name = body, fallback = ""] = /^(?:env:)?(\w+)(:-.*)?$/.exec(body) ?? [];
-    return refer(
-      name.replace(/^input:(.*)/, (_, id) => id.toUpperCase()),
-      whole,
-    ).replace(/\}$/, () => `${fallback}}`);
-  }
-
-  return (key, value, place) => {
-    const text = String(value ?? "").replace(/^\$(\w+)$/, (_, name) => `\${${name}}`);
-    if (text.includes("${")) return text.replace(/\$\{([^}]+)\}/g, reference);
-    // `--token=…`, `TOKEN=…` and `Authorization: …` carry their own name.
-    const [, label = "", name = key, rest = text] =
-      /^(([\w-]+)(?:=|: ))(.+)$/.exec(place.startsWith("args") ? text : "") ?? [];
-    const secrets = new Secrets();
-    if (namesSecret(name) && !/^\.?\//.test(rest)) secrets.add(rest);
-    if (/^(env|headers)/.test(place)) secrets.addIfLikely(rest);
-    secrets.addCredentials(rest);
-    if (secrets.redact(rest) === rest) return text;
-    const scheme = /^(Bearer|Basic|Token) /i.exec(rest)?.[0] ?? "";
-    const variable = place.startsWith("env") ? key : `${server}-${name}`.toUpperCase();
-    const skipped = label + scheme && `, after ${JSON.stringify(label + scheme)}`;
-    return label + scheme + refer(variable, `<copy from ${server}.${place}${skipped}>`);
   };
 }

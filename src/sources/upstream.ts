@@ -23,11 +23,12 @@ export interface UpstreamOptions {
 
 /** No reply came. The message is Remit's own account, with secrets cut out. */
 export class SourceFailure extends Error {
-  /** Whether the call may have reached the source. */
-  readonly wasSent: boolean;
-  constructor(reason: string, wasSent: boolean) {
+  constructor(
+    reason: string,
+    /** Whether the call may have reached the source. */
+    readonly wasSent: boolean,
+  ) {
     super(reason);
-    this.wasSent = wasSent;
   }
 }
 

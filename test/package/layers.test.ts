@@ -13,7 +13,7 @@ const RINGS = [
   ["adapters", "cli"],
   ["launcher"],
 ];
-const PURE_BUILT_INS = ["node:crypto", "node:path", "node:url", "node:util", "node:vm"];
+const PURE_BUILT_INS = ["node:crypto", "node:url"];
 
 const ringOf = (file: string) => RINGS.findIndex((ring) => ring.includes(file.split("/")[0]));
 
@@ -39,4 +39,9 @@ test("imports point inward", () => {
 test("the core imports no module that does I/O", () => {
   const builtIns = imports.filter(({ file, target }) => ringOf(file) === 0 && target.startsWith("node:"));
   expect(builtIns.filter(({ target }) => !PURE_BUILT_INS.includes(target))).toEqual([]);
+});
+
+test("outside the core, only the gate asks it for a verdict", () => {
+  const asking = imports.filter(({ target }) => /^core\/(decide|call|judge)\.ts$/.test(target));
+  expect(new Set(asking.map(({ file }) => file.split("/")[0]))).toEqual(new Set(["core", "gate"]));
 });

@@ -44,12 +44,8 @@ export function reportMutation(step: Step, run: Run, call: CallRecord, tool: Too
   }
   const deadline = step.facts.now + tool.outcome.within;
   const address = checkAddress(step, run, check);
-  write(
-    step,
-    address,
-    [...(read<number[]>(step, address) ?? []), call.execution].slice(-WAITING_PER_CHECK),
-    deadline + DAY,
-  );
+  const waiting = [...(read<number[]>(step, address) ?? []), call.execution];
+  write(step, address, waiting.slice(-WAITING_PER_CHECK), deadline + DAY);
   return {
     outcome: setStanding(step, run, call, "unverified", { check, args, deadline }),
     check: structuredClone(check),

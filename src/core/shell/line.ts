@@ -55,6 +55,7 @@ export class Line {
 
   /** Notes that the part at hand gets the scope's `else`, or the verdict of the entry that it matched. */
   refuse(why: string, verdict?: "deny" | "needs_approval"): void {
+    // A denial outranks asking, and of two alike, the one that an entry of the policy gave.
     const rank = ((verdict ?? this.otherwise) === "deny" ? 3 : 1) + (verdict ? 1 : 0);
     if (rank <= this.#rank) return;
     this.#rank = rank;

@@ -6,7 +6,7 @@ type Token = "*" | "?" | { readonly character: string };
 /** Whether marked text holds a wildcard that is not behind a backslash. */
 export function isPattern(text: string): boolean {
   const bare = text.replace(/\\./gs, "_");
-  return /[*?]/.test(bare) || bare.lastIndexOf("]") > bare.indexOf("[") >>> 0;
+  return /[*?]/.test(bare) || (bare.includes("[") && bare.lastIndexOf("]") > bare.indexOf("["));
 }
 
 /**

@@ -1,12 +1,11 @@
 /** A mistake in an expression, found as the policy loads. */
 export class Mistake extends Error {
-  readonly offset: number;
-  readonly help: string | undefined;
-
-  constructor(offset: number, message: string, help?: string) {
+  constructor(
+    readonly offset: number,
+    message: string,
+    readonly help?: string,
+  ) {
     super(message);
-    this.offset = offset;
-    this.help = help;
   }
 }
 

@@ -52,9 +52,8 @@ function mayMatch(pattern: string, key: string): boolean {
 }
 
 function holdsNoObject({ type, items }: JsonObject): boolean {
-  return (
-    type !== undefined && ![type].flat().some((name) => name === "object" || (name === "array" && !isObject(items)))
-  );
+  const mayHoldOne = (name: Json) => name === "object" || (name === "array" && !isObject(items));
+  return type !== undefined && ![type].flat().some(mayHoldOne);
 }
 
 /** Whether a dotted path can exist. If not, `depth` is the index of the key that cannot, and `known` those that can. */

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
-import { toolFinder } from "../classes.ts";
+import { toolFinder } from "../coverage.ts";
 import type { Place, Problem } from "../problem.ts";
 import type { ToolSchema } from "../schema/arguments.ts";
 import type { PolicyDocument } from "../shape.ts";
@@ -36,35 +36,24 @@ export function policyProblems(value: Json, schemaOf: (tool: string) => ToolSche
 
 function checkParts(validation: Validation, attempt: (check: () => void) => void): void {
   const { document } = validation;
-  const each = <Key, Part>(parts: () => Iterable<[Key, Part]> | undefined, check: (key: Key, part: Part) => void) =>
-    attempt(() => {
-      for (const [key, part] of parts() ?? []) attempt(() => check(key, part));
-    });
+  const { classes, tools, grants, rules, budgets } = document;
+  const each = <Part>(parts: Record<string, Part> | undefined, check: (part: Part, name: string) => void) => {
+    for (const [name, part] of Object.entries(parts ?? {})) attempt(() => check(part, name));
+  };
+  const eachItem = <Part>(section: string, parts: Part[] | undefined, check: (part: Part, place: Place) => void) => {
+    for (const [index, part] of Array.isArray(parts) ? parts.entries() : [])
+      attempt(() => check(part, [section, index]));
+  };
   const find = once(() => toolFinder(document));
-  const allTools = once(() => Object.keys(document.tools));
+  const allTools = once(() => Object.keys(tools));
 
   attempt(() => checkApprovers(validation));
   attempt(() => checkApproval(validation, ["approval"], document.approval));
-  attempt(() => checkIds(validation, "rules", document.rules));
-  attempt(() => checkIds(validation, "budgets", document.budgets));
-  each(
-    () => Object.entries(document.classes),
-    (name, { approval }) => checkApproval(validation, ["classes", name, "approval"], approval),
-  );
-  each(
-    () => Object.entries(document.tools),
-    (name, tool) => checkTool(validation, name, tool),
-  );
-  each(
-    () => document.grants?.entries(),
-    (index, grant) => checkGrant(validation, ["grants", index], grant),
-  );
-  each(
-    () => document.rules?.entries(),
-    (index, rule) => checkRule(validation, ["rules", index], rule, find()(rule) ?? allTools()),
-  );
-  each(
-    () => document.budgets?.entries(),
-    (index, budget) => checkBudget(validation, ["budgets", index], budget),
-  );
+  attempt(() => checkIds(validation, "rules", rules));
+  attempt(() => checkIds(validation, "budgets", budgets));
+  each(classes, ({ approval }, name) => checkApproval(validation, ["classes", name, "approval"], approval));
+  each(tools, (tool, name) => checkTool(validation, name, tool));
+  eachItem("grants", grants, (grant, place) => checkGrant(validation, place, grant));
+  eachItem("rules", rules, (rule, place) => checkRule(validation, place, rule, find()(rule) ?? allTools()));
+  eachItem("budgets", budgets, (budget, place) => checkBudget(validation, place, budget));
 }

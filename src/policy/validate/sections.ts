@@ -1,6 +1,7 @@
 import { parseDuration } from "../../core/duration.ts";
 import { quote } from "../../core/text.ts";
-import { type Coverage, classOf } from "../classes.ts";
+import { classOf } from "../classes.ts";
+import type { Coverage } from "../coverage.ts";
 import type { Place } from "../problem.ts";
 import type { BudgetDocument, GrantDocument, RuleDocument } from "../shape.ts";
 import { checkApproval } from "./approvals.ts";

@@ -1,7 +1,6 @@
 import { isObject } from "../../core/json.ts";
 import { parseResultPath } from "../../core/result/path.ts";
 import { isPlainAscii, quote } from "../../core/text.ts";
-import type { Reference } from "../cel/adapt.ts";
 import { mutates } from "../classes.ts";
 import type { Place } from "../problem.ts";
 import { keywordTypos, schemaProblems } from "../schema/check.ts";
@@ -15,7 +14,7 @@ import {
   requireName,
   type Validation,
 } from "./context.ts";
-import { checkExpression, fieldProblem } from "./expressions.ts";
+import { checkExpression, type ExpressionUse, fieldProblem } from "./expressions.ts";
 import { checkVouchers } from "./origins.ts";
 import { checkScope } from "./scopes.ts";
 
@@ -37,7 +36,8 @@ export function checkTool(validation: Validation, name: string, tool: ToolDocume
     checkScope(validation, [...place, "scope", argument], name, scope);
   }
   checkShownArguments(validation, name, tool);
-  if (typeof tool.cost === "string") checkCost(validation, name, tool, tool.cost);
+  if (typeof tool.cost === "string")
+    checkStored(validation, [...place, "cost"], tool, tool.cost, { gives: "number", tools: [name] });
   checkApproval(validation, [...place, "approval"], tool.approval);
   checkEntries(validation, [...place, "returns"], tool.returns, resultPathProblem);
   checkVouchers(validation, place, tool);
@@ -74,11 +74,6 @@ function checkShownArguments(validation: Validation, name: string, { target = []
   }
 }
 
-function checkCost(validation: Validation, name: string, tool: ToolDocument, cost: string): void {
-  const place = ["tools", name, "cost"];
-  refuseSecrets(validation, place, tool, checkExpression(validation, place, cost, { gives: "number", tools: [name] }));
-}
-
 function checkOutcome(validation: Validation, name: string, tool: ToolDocument): void {
   const { document, report } = validation;
   if (tool.outcome === undefined) return;
@@ -97,25 +92,21 @@ function checkOutcome(validation: Validation, name: string, tool: ToolDocument):
     const at = [...place, "arguments", argument];
     const missing = read && missingArgument(validation, reader, [argument]);
     if (missing) report({ place: at, atKey: true, ...missing });
-    refuseSecrets(validation, at, tool, checkExpression(validation, at, source, { gives: "any", tools: [name] }));
+    checkStored(validation, at, tool, source, { gives: "any", tools: [name] });
   }
-  const at = [...place, "expect"];
-  refuseSecrets(
-    validation,
-    at,
-    tool,
-    checkExpression(validation, at, expect, { gives: "boolean", tools: [name], withResult: true }),
-  );
+  checkStored(validation, [...place, "expect"], tool, expect, { gives: "boolean", tools: [name], withResult: true });
 }
 
-/** For expressions whose value or inputs are stored. */
-function refuseSecrets(
-  { report }: Validation,
+/** Checks an expression whose value or inputs are stored, and which therefore may read no secret. */
+function checkStored(
+  validation: Validation,
   place: Place,
   tool: ToolDocument,
-  references: readonly Reference[],
+  source: string,
+  use: ExpressionUse,
 ): void {
-  for (const { root, path, offset } of references) {
+  const { report } = validation;
+  for (const { root, path, offset } of checkExpression(validation, place, source, use)) {
     const reaches = (secret: string) => path[0] === undefined || secret === path[0] || secret.startsWith(`${path[0]}.`);
     const secret = root === "args" ? tool.secret?.find(reaches) : undefined;
     if (secret !== undefined)

@@ -13,19 +13,16 @@ export interface CoveragePart {
  * by objecting. Only then would a case fail if the part were deleted.
  */
 export class Coverage {
-  readonly loaded: LoadedPolicy;
   readonly #reached = new Set<string>();
   #tool = "";
 
-  constructor(loaded: LoadedPolicy) {
-    this.loaded = loaded;
-  }
+  constructor(readonly loaded: LoadedPolicy) {}
 
   readonly trace: Trace = ({ check, name, verdict }) => {
     if (check === "tool") this.#tool = name;
     const isUse = check === "tool" || check === "grant";
-    if (isUse === (verdict === "allow"))
-      this.#reached.add(`${check} ${check === "scope" ? `${this.#tool}.${name}` : name}`);
+    const hadEffect = isUse ? verdict === "allow" : verdict !== "allow";
+    if (hadEffect) this.#reached.add(`${check} ${check === "scope" ? `${this.#tool}.${name}` : name}`);
   };
 
   parts(): (CoveragePart & { readonly reached: boolean })[] {

@@ -62,10 +62,8 @@ export class Recorder {
       case "result":
         return this.#recordResult(envelope, request, reply as ResultReply);
       case "user":
-        return (
-          !this.#loaded.policy.originKinds.has("user") ||
-          (this.#keepsText && this.#send({ op, ...envelope, text: request.text }, reply))
-        );
+        if (!this.#loaded.policy.originKinds.has("user")) return true;
+        return this.#keepsText && this.#send({ op, ...envelope, text: request.text }, reply);
       case "turn":
         return this.#send({ op, ...envelope, cost: request.cost }, reply);
       case "invalid":
@@ -113,16 +111,13 @@ export class Recorder {
   }
 
   async #send(send: JsonObject, reply: Reply): Promise<boolean> {
-    const fields = EXPECTED_FIELDS.map((field) => [field, member(reply, field)]).filter(
-      ([, value]) => value !== undefined,
-    );
+    const stated = EXPECTED_FIELDS.filter((field) => member(reply, field) !== undefined);
+    const fields = stated.map((field) => [field, member(reply, field)]);
     const tools = "tools" in reply && { tools: reply.tools.map(nameOf) };
     const expect = { ...Object.fromEntries(fields), ...tools };
     const { reply: replayed } = await this.#scenario.gate.preview(requestFromValue(send));
-    return (
-      differences(expect, replayed as Json).length === 0 &&
-      this.#take({ name: String(send.tool ?? send.op), send, expect })
-    );
+    if (differences(expect, replayed as Json).length > 0) return false;
+    return this.#take({ name: String(send.tool ?? send.op), send, expect });
   }
 
   async #take(step: CaseStep): Promise<boolean> {

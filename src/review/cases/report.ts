@@ -30,17 +30,13 @@ export function failureLines({ problem, differences = [], reply }: StepFailure):
 export function fileLines({ file, cases }: FileResult, colour: ChalkInstance): string[] {
   const paint = (line: string) =>
     line.startsWith("- ") ? colour.green(line) : line.startsWith("+ ") ? colour.red(line) : line;
-  const failures = cases.flatMap(({ line, name, failure }) =>
-    failure === undefined
-      ? []
-      : [
-          `${colour.red("FAIL")}  ${visible(`${file}:${line}  ${name}`)}`,
-          ...failureLines(failure).map((text) => `      ${paint(text)}`),
-        ],
-  );
-  return failures.length > 0
-    ? failures
-    : [`${colour.green("ok")}    ${visible(file)} ${colour.dim(`(${cases.length})`)}`];
+  const failures = cases.flatMap(({ line, name, failure }) => {
+    if (failure === undefined) return [];
+    const heading = `${colour.red("FAIL")}  ${visible(`${file}:${line}  ${name}`)}`;
+    return [heading, ...failureLines(failure).map((text) => `      ${paint(text)}`)];
+  });
+  if (failures.length > 0) return failures;
+  return [`${colour.green("ok")}    ${visible(file)} ${colour.dim(`(${cases.length})`)}`];
 }
 
 export function coverageLines({ reached, total, percent, missed }: CoverageResult): string[] {

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { diagnose } from "../../policy/diagnostics.ts";
-import { placeProblems } from "../../policy/jsonc.ts";
 import { loadPolicy } from "../../policy/load.ts";
+import { placeProblems } from "../../policy/place-problems.ts";
 import { readTextFile } from "../../policy/text-file.ts";
 import { filesUnder } from "../files-under.ts";
 import { Coverage, type CoveragePart } from "./coverage.ts";
@@ -80,12 +80,8 @@ function coverageOf(policies: readonly Coverage[]): CoverageResult {
     const parts = coverage.parts();
     total += parts.length;
     const problems = parts.filter(({ reached }) => !reached).map((part) => ({ ...part, message: "", atKey: true }));
-    return diagnose(file, text, placeProblems(text, problems)).map(({ kind, name, line }) => ({
-      kind,
-      name,
-      file,
-      line,
-    }));
+    const placed = diagnose(file, text, placeProblems(text, problems));
+    return placed.map(({ kind, name, line }) => ({ kind, name, file, line }));
   });
   const reached = total - missed.length;
   return { reached, total, percent: total === 0 ? 0 : Math.floor((reached / total) * 1000) / 10, missed };

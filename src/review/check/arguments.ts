@@ -46,9 +46,8 @@ function purposeOf(name: string, parts: readonly JsonObject[]): Purpose | undefi
   const spelt = snakeCase(name);
   const purpose = byFormat ?? NAMES.find(([, pattern]) => pattern.test(spelt))?.[0];
   const fits = types.length === 0 || types.includes("string") || types.every((type) => type === "array");
-  return fits || (purpose === "tenant" && (types.includes("integer") || types.includes("number")))
-    ? purpose
-    : undefined;
+  const isNumbered = purpose === "tenant" && (types.includes("integer") || types.includes("number"));
+  return fits || isNumbered ? purpose : undefined;
 }
 
 /** The arguments, at any depth, whose purpose can be guessed. */

@@ -1,7 +1,7 @@
 import { suggest } from "../../core/suggest.ts";
 import { type Diagnostic, diagnose } from "../../policy/diagnostics.ts";
-import { placeProblems } from "../../policy/jsonc.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
+import { placeProblems } from "../../policy/place-problems.ts";
 import { type ToolFacts, toolFacts } from "../tool-facts.ts";
 import { approvalWarnings } from "./approvals.ts";
 import { exfiltrationWarnings } from "./exfiltration.ts";

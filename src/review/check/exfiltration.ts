@@ -28,17 +28,8 @@ export function exfiltrationWarnings(all: readonly ToolFacts[]): Warning[] {
     const message = `${who} can read private data with "${secrets}" and untrusted text with "${stranger}", and then send outward with "${name}" unasked`;
     const help =
       'Scope where it sends, such as with "from": ["user"], or add a rule that asks when the run has the untrusted label.';
-    return [
-      {
-        warning: "exfiltration",
-        at: name,
-        class: facts.tool.class,
-        place: ["tools", name],
-        atKey: true,
-        message,
-        help,
-      },
-    ];
+    const place = ["tools", name];
+    return [{ warning: "exfiltration", at: name, class: facts.tool.class, place, atKey: true, message, help }];
   });
 }
 
@@ -67,9 +58,8 @@ function exposedGrants(tools: readonly ToolFacts[]): Map<Grant, Exposure> {
   const grants = [...new Set(tools.flatMap(({ tool }) => tool.grants))];
   const grantsOf = grantFinder(grants);
   for (const caller of distinctCallers(grants)) {
-    const held = grantsOf(
-      Object.entries(caller).map(([field, value]) => ({ field, values: [value].flat() as string[] })),
-    ).filter((grant) => reaches(grant, caller));
+    const stated = Object.entries(caller).map(([field, value]) => ({ field, values: [value].flat() as string[] }));
+    const held = grantsOf(stated).filter((grant) => reaches(grant, caller));
     const [secrets, stranger] = [privateReads, untrustedReads].map((by) =>
       held.map((grant) => by.get(grant)).find(Boolean),
     );

@@ -103,16 +103,13 @@ function knownOf(field: string, { loaded, tool, written }: ToolFacts): { choices
     return { choices: [field === "tool.name" ? tool.name : tool.class], bounds: [] };
   const [root, ...path] = field.split(".");
   if (root !== "args") return { bounds: [] };
-  const found = memberAt(
-    loaded.schemaOf(tool.name),
-    path.flatMap((key) => ["properties", key]),
-  );
+  const place = path.flatMap((key) => ["properties", key]);
+  const found = memberAt(loaded.schemaOf(tool.name), place);
   const schema = isObject(found) ? found : {};
   const scope = memberAt(written.scope, [path.join(".")]);
   const isFirm = isObject(scope) && scope.else !== "needs_approval" && scope.optional !== true;
-  const choices = [schema.enum, schema.const === undefined ? undefined : [schema.const], isFirm && scope.in].find(
-    isList,
-  );
+  const only = schema.const === undefined ? undefined : [schema.const];
+  const choices = [schema.enum, only, isFirm && scope.in].find(isList);
   const bounds = Object.entries(SCHEMA_BOUNDS).flatMap(([keyword, operator]) => {
     const value = schema[keyword];
     return typeof value === "number" ? { field, operator, value } : [];

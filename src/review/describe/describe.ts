@@ -4,9 +4,10 @@ import { addTo } from "../../core/lists.ts";
 import type { Budget, Grant, Rule, Tool } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
 import { counted } from "../../core/text.ts";
-import type { Coverage } from "../../policy/classes.ts";
+import type { Coverage } from "../../policy/coverage.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument, RuleDocument, ToolDocument } from "../../policy/shape.ts";
+import type { Source } from "../../policy/source.ts";
 import { callerBeyond, isGiven, leastCallers, reachesSomeone } from "../audience.ts";
 import { mayAsk, type ToolFacts, toolFacts } from "../tool-facts.ts";
 import { approvalInWords, audienceInWords, budgetInWords, listed, scopeInWords } from "../words.ts";
@@ -96,6 +97,25 @@ function audiencesOf(tools: readonly Tool[]) {
   return { whoGets, audiences: audiences.sort((a, b) => a.grant.index - b.grant.index) };
 }
 
+/** Addresses and headers may hold credentials, so they are left out. */
+function describeSource(source: Source) {
+  const { resources = [], prompts = [], sampling = false } = source.kind === "mcp" ? source.settings : {};
+  const terms = [`calls time out after ${formatDuration(source.timeout)}`];
+  if (resources.length > 0) terms.push(`serves ${counted(resources.length, "resource")}`);
+  if (prompts.length > 0) terms.push(`serves ${counted(prompts.length, "prompt")}`);
+  if (sampling) terms.push("may ask the client's model for text");
+  return { name: source.name, kind: source.kind, terms };
+}
+
+/** The tools that grants give to all callers of an audience. */
+function givenToAll(audience: Grant, tools: readonly Tool[]): Tool[] {
+  // Any one of its callers rules out most tools, at less cost than the proof.
+  const [sample = {}] = leastCallers(audience.conditions);
+  return tools.filter(
+    ({ grants }) => grants.some((each) => reaches(each, sample)) && callerBeyond(audience, grants) === undefined,
+  );
+}
+
 /** All that a policy says, in words, and what each of `callers` gets. */
 export function describePolicy(loaded: LoadedPolicy, callers: readonly Caller[] = []) {
   const { policy, document, links } = loaded;
@@ -149,17 +169,8 @@ export function describePolicy(loaded: LoadedPolicy, callers: readonly Caller[] 
       tenants,
       keys: keys.length,
     })),
-    // Addresses and headers may hold credentials, so they are left out.
-    sources: Array.from(links.sources.values(), (source) => {
-      const { resources = [], prompts = [], sampling = false } = source.kind === "mcp" ? source.settings : {};
-      const terms = [
-        `calls time out after ${formatDuration(source.timeout)}`,
-        ...(resources.length > 0 ? [`serves ${counted(resources.length, "resource")}`] : []),
-        ...(prompts.length > 0 ? [`serves ${counted(prompts.length, "prompt")}`] : []),
-        ...(sampling ? ["may ask the client's model for text"] : []),
-      ];
-      return { name: source.name, kind: source.kind, terms };
-    }),
+
+    sources: Array.from(links.sources.values(), describeSource),
     accept: document.accept ?? [],
   } satisfies Record<Exclude<keyof PolicyDocument, "$schema" | "version" | "approval">, unknown>;
 
@@ -170,14 +181,9 @@ export function describePolicy(loaded: LoadedPolicy, callers: readonly Caller[] 
     /** What a caller with no identity gets. */
     anonymous: namesOf(toolsOf(policy, {})),
     callers: callers.map((caller) => ({ caller, tools: namesOf(toolsOf(policy, caller)) })),
-    /** For the first audiences, the tools that grants give to all of its callers. */
-    matrix: audiences.slice(0, MOST_COLUMNS).map(({ who, grant }) => {
-      // Any one of its callers rules out most tools, at less cost than the proof.
-      const [sample = {}] = leastCallers(grant.conditions);
-      const isGivenToAll = ({ grants }: Tool) =>
-        grants.some((each) => reaches(each, sample)) && callerBeyond(grant, grants) === undefined;
-      return { who, tools: namesOf(tools.filter(isGivenToAll)) };
-    }),
+    matrix: audiences
+      .slice(0, MOST_COLUMNS)
+      .map(({ who, grant }) => ({ who, tools: namesOf(givenToAll(grant, tools)) })),
     never: all.flatMap(({ tool }) => (tool.decision === "never" ? tool.name : [])),
     ungranted: all.flatMap(({ tool }) => (tool.decision === "never" || isGiven(tool) ? [] : tool.name)),
     ...sections,

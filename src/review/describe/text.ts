@@ -13,9 +13,8 @@ function gridLines({ columns = [], rows = [] }: Section, colour: ChalkInstance):
     all.reduce((widest, row) => Math.max(widest, linesOf(row[at]).join().length), 0),
   );
   const shown = (cell: Cell, at: number) => {
-    const text = linesOf(cell)
-      .join()
-      .padEnd(at === columns.length - 1 ? 0 : (widths[at] ?? 0));
+    const width = at === columns.length - 1 ? 0 : (widths[at] ?? 0);
+    const text = linesOf(cell).join().padEnd(width);
     return isMark(cell) ? paints[cell.mark](text) : text;
   };
   return all.map((row) => `  ${row.map(shown).join("  ")}`);

@@ -2,7 +2,7 @@ import { formatDuration } from "../../core/duration.ts";
 import type { Approver, Requirement } from "../../core/policy.ts";
 import type { PolicyDocument } from "../../policy/shape.ts";
 import { asksPlainly, mayAsk, signersOf } from "../tool-facts.ts";
-import { approvalInWords, listed } from "../words.ts";
+import { approvalInWords, listedBriefly } from "../words.ts";
 import type { Comparison, ToolPair } from "./comparison.ts";
 import { beyond, type Comparisons, compareKeys, type Finding, note, nothing } from "./finding.ts";
 
@@ -18,7 +18,7 @@ const APPROVER: Comparisons<ApproverDocument, { before: Approver; after: Approve
   tenants: ({ before, after }) => {
     const added = after.tenants === undefined ? ["every tenant"] : beyond(after.tenants, before.tenants);
     if (before.tenants === undefined || added.length === 0) return [];
-    return finding(`Approver ${after.name} now answers for ${listed(added, "and", 8)}.`, "approvers");
+    return finding(`Approver ${after.name} now answers for ${listedBriefly(added)}.`, "approvers");
   },
 };
 
@@ -44,7 +44,7 @@ function signerFindings({ before, after, policies }: RequirementPair): Finding[]
   const added = beyond(signers, earlier);
   const instead = before.by === "host" ? ", in place of the user at the host's prompt" : "";
   return [
-    ...(added.length > 0 ? finding(`${listed(added, "and", 8)} may now approve${instead}.`) : []),
+    ...(added.length > 0 ? finding(`${listedBriefly(added)} may now approve${instead}.`) : []),
     ...beyond(signers, added).flatMap((name) => approverFindings(name, policies)),
   ];
 }

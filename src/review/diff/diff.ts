@@ -1,7 +1,7 @@
 import { addTo } from "../../core/lists.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { PolicyDocument } from "../../policy/shape.ts";
-import { listed } from "../words.ts";
+import { listedBriefly } from "../words.ts";
 import { budgetFindings } from "./budgets.ts";
 import { Comparison, sideOf } from "./comparison.ts";
 import { type Example, exampleFinder } from "./example.ts";
@@ -116,7 +116,7 @@ export async function diffPolicies(
 }
 
 function noteInWords({ tools, message }: Found): string {
-  return tools.length > 0 ? `${listed(tools, "and", 8)}: ${message}` : message;
+  return tools.length > 0 ? `${listedBriefly(tools)}: ${message}` : message;
 }
 
 /** Every edit does this, so not even a strict comparison fails for it. */
@@ -137,11 +137,7 @@ function unsetLabels({ before }: Comparison, refused: ReadonlySet<string>): Foun
 
 function freedBudgets({ before }: Comparison, refused: ReadonlySet<string>): Found[] {
   const ids = new Set([...refused].flatMap((name) => before.policy.tools.get(name)?.budgets.map(({ id }) => id) ?? []));
-  const budgets = listed(
-    [...ids].map((id) => `"${id}"`),
-    "and",
-    8,
-  );
+  const budgets = listedBriefly([...ids].map((id) => `"${id}"`));
   const message = `Calls that are now refused no longer use up ${budgets}, which leaves more for later calls.`;
   return ids.size > 0 ? [{ ...note("budgets", message), tools: [] }] : [];
 }

@@ -1,14 +1,13 @@
 import type { ChalkInstance } from "chalk";
 import { counted, visible } from "../../core/text.ts";
-import { listed } from "../words.ts";
+import { listedBriefly } from "../words.ts";
 import type { Change, Difference } from "./diff.ts";
 
-const SHOWN_TOOLS = 8;
 const INDENT = " ".repeat(16);
 
 function changeLines({ effect, message, tools, example }: Change, colour: ChalkInstance): string[] {
   const label = effect === "wider" ? colour.red("wider".padEnd(INDENT.length)) : colour.yellow("possibly wider  ");
-  const subject = tools.length > 0 ? `${colour.bold(visible(listed(tools, "and", SHOWN_TOOLS)))}: ` : "";
+  const subject = tools.length > 0 ? `${colour.bold(visible(listedBriefly(tools)))}: ` : "";
   const lines = [`${label}${subject}${visible(message)}`];
   if (example === undefined) return lines;
   const { request, times, old, new: now } = example;
@@ -25,7 +24,7 @@ export function formatDifference({ changes, narrowed, notes }: Difference, colou
   const lines = [
     ...changes.flatMap((change) => changeLines(change, colour)),
     ...narrowed.map(({ key, tools }) => {
-      const where = tools.length > 0 ? ` of ${listed(tools, "and", SHOWN_TOOLS)}` : "";
+      const where = tools.length > 0 ? ` of ${listedBriefly(tools)}` : "";
       return `${colour.green("narrower".padEnd(INDENT.length))}${visible(key + where)}`;
     }),
     ...notes.map((note) => `${"note".padEnd(INDENT.length)}${visible(note)}`),

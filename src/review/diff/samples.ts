@@ -124,13 +124,8 @@ export function* argumentSamples(
   for (const name of new Set([...names.filter((name) => name === first), ...names, "extra"])) {
     const old = new Set(versions.slice(1).flatMap((facts) => samplesFor(facts, name)));
     const own = samplesFor(newest, name);
-    for (const value of new Set([
-      ...own.filter((each) => !old.has(each)),
-      ...constants,
-      ...STRANGERS,
-      undefined,
-      ...old,
-    ])) {
+    const fresh = own.filter((each) => !old.has(each));
+    for (const value of new Set([...fresh, ...constants, ...STRANGERS, undefined, ...old])) {
       for (const base of bases) yield { ...base, [name]: value };
     }
   }

@@ -2,7 +2,7 @@ import { canonicalJson, type Json, member, sameJson } from "../../core/json.ts";
 import { SCOPE_KINDS, scopesIn } from "../../policy/scope-kinds.ts";
 import type { ScopeDocument, ScopeKinds } from "../../policy/scope-shape.ts";
 import { sameExpression } from "../conditions.ts";
-import { kindsInWords, listed } from "../words.ts";
+import { kindsInWords, listedBriefly } from "../words.ts";
 import type { ToolPair } from "./comparison.ts";
 import { beyond, type Finding, note } from "./finding.ts";
 import { type Folders, pathGain } from "./paths.ts";
@@ -18,7 +18,7 @@ type Gains = {
 };
 
 const some = (what: string, items: readonly string[]): Gain =>
-  items.length > 0 ? `${what}${listed(items, "and", 8)}` : undefined;
+  items.length > 0 ? `${what}${listedBriefly(items)}` : undefined;
 const lower = (texts: readonly string[]) => texts.map((text) => text.toLowerCase());
 
 const GAINS: Gains = {

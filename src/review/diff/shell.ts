@@ -3,7 +3,7 @@ import { Call } from "../../core/shell/commands/call.ts";
 import { Rules } from "../../core/shell/entries.ts";
 import { wordsOfEntry } from "../../core/shell/entry-text.ts";
 import type { ShellSpec } from "../../policy/scope-shape.ts";
-import { listed } from "../words.ts";
+import { listedBriefly } from "../words.ts";
 import { type Folders, pathGain } from "./paths.ts";
 
 /** What `after` admits that `before` does not, if anything. `asks` is whether the scope's `else` does. */
@@ -16,10 +16,10 @@ export function shellGain(before: ShellSpec, after: ShellSpec, folders: Folders,
     ...lacking(deny, after.deny),
     ...lacking(ask, [...(after.ask ?? []), ...(after.deny ?? [])]),
   ];
-  if (commands.length > 0) return `the commands ${listed(commands, "and", 8)}`;
+  if (commands.length > 0) return `the commands ${listedBriefly(commands)}`;
   // A command that matches `ask` needs no `allow` entry.
   const asked = asks ? [] : lacking(after.ask, [...allow, ...ask]).filter((entry) => !covers(before, entry));
-  if (asked.length > 0) return `the commands ${listed(asked, "and", 8)}, with approval`;
+  if (asked.length > 0) return `the commands ${listedBriefly(asked)}, with approval`;
   if (paths && after.paths) return pathGain(paths, after.paths, folders);
   return paths ? "commands that run in any folder" : after.paths && "commands that name files";
 }

@@ -3,7 +3,7 @@ import { sourceGrants } from "../../policy/compile.ts";
 import type { Definition } from "../../policy/lock.ts";
 import type { Source } from "../../policy/source.ts";
 import type { McpSettings, SourceDocument } from "../../policy/source-shape.ts";
-import { listed } from "../words.ts";
+import { listedBriefly } from "../words.ts";
 import { grantFindings } from "./access.ts";
 import type { Comparison, ToolPair } from "./comparison.ts";
 import { beyond, type Comparisons, compareKeys, type Finding, nothing } from "./finding.ts";
@@ -29,7 +29,7 @@ function settingFindings({ old, now }: SourcePair): Finding[] {
   const address = ({ kind, settings }: Source) => ({ kind, ...settings, resources: 0, prompts: 0, sampling: 0 });
   if (!sameJson(address(old), address(now))) return about(now.name, "is reached or set up differently");
   const added = beyond(extrasOf(now), extrasOf(old));
-  return added.length > 0 ? about(now.name, `now offers ${listed(added, "and", 8)}`, false) : [];
+  return added.length > 0 ? about(now.name, `now offers ${listedBriefly(added)}`, false) : [];
 }
 
 const SOURCE: Comparisons<SourceDocument, SourcePair> = {

@@ -4,7 +4,7 @@ import type { ToolDocument } from "../../policy/shape.ts";
 import { isGiven } from "../audience.ts";
 import { normalForm, reads } from "../conditions.ts";
 import { expressionsOf, type ToolFacts } from "../tool-facts.ts";
-import { listed } from "../words.ts";
+import { listedBriefly } from "../words.ts";
 import { grantFindings, needFindings, pinFindings } from "./access.ts";
 import { approvalFindings } from "./approvals.ts";
 import { budgetFindings, costFindings } from "./budgets.ts";
@@ -18,7 +18,7 @@ import { routeFindings } from "./sources.ts";
 /** One finding if there are any items. `say` gets them as a list in words. */
 function ifAny(key: string, items: readonly string[], say: (list: string) => string, unproved = false): Finding[] {
   const quoted = items.map((item) => `"${item}"`);
-  return items.length === 0 ? [] : [{ key, message: say(listed(quoted, "and", 8)), unproved }];
+  return items.length === 0 ? [] : [{ key, message: say(listedBriefly(quoted)), unproved }];
 }
 
 const dotted = (path: readonly unknown[]) => path.map((part) => (part === EACH ? "[*]" : part)).join(".");
@@ -36,18 +36,14 @@ const TOOL: Comparisons<ToolDocument, ToolPair> = {
   labels: labelFindings,
   vouches: (pair) => originFindings("vouches", pair),
   mentions: (pair) => originFindings("mentions", pair),
-  target: ({ before, after }) =>
-    ifAny(
-      "target",
-      pathsBeyond(after.tool.target, before.tool.target).map(dotted),
-      (list) => `The log now shows ${list}.`,
-    ),
-  secret: ({ before, after }) =>
-    ifAny(
-      "secret",
-      pathsBeyond(before.tool.secret, after.tool.secret).map(dotted),
-      (list) => `No longer secret: ${list}.`,
-    ),
+  target: ({ before, after }) => {
+    const shown = pathsBeyond(after.tool.target, before.tool.target).map(dotted);
+    return ifAny("target", shown, (list) => `The log now shows ${list}.`);
+  },
+  secret: ({ before, after }) => {
+    const bared = pathsBeyond(before.tool.secret, after.tool.secret).map(dotted);
+    return ifAny("secret", bared, (list) => `No longer secret: ${list}.`);
+  },
   returns: ({ before, after }) => {
     if (before.tool.returns === undefined) return [];
     if (after.tool.returns === undefined)

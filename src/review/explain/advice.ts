@@ -92,12 +92,10 @@ function accessRemedy(name: string, { loaded, caller, facts }: Subject): string 
   const missing = needs
     .filter((field) => callerValue(caller, field) === undefined)
     .map((field) => `caller.${field.join(".")}`);
-  const wanted = [
-    ...(grants.some((grant) => reaches(grant, caller))
-      ? []
-      : [`a grant: it is given to ${listed(audiences, "or", SHOWN)}`]),
-    ...(missing.length > 0 ? [listed([...new Set(missing)])] : []),
-  ];
+  const wanted: string[] = [];
+  if (!grants.some((grant) => reaches(grant, caller)))
+    wanted.push(`a grant: it is given to ${listed(audiences, "or", SHOWN)}`);
+  if (missing.length > 0) wanted.push(listed([...new Set(missing)]));
   return wanted.length > 0
     ? `The caller needs ${wanted.join("; and ")}.`
     : "Its source must offer it as the lock has it. Run `remit sync`.";

@@ -15,8 +15,10 @@ function paintFor(colour: ChalkInstance, verdict: Verdict | undefined) {
 function checkLines({ check, name, verdict, terms, saw, why }: ExplainedCheck, colour: ChalkInstance): string[] {
   const shown = (text: string) => visible(shorten(text, LONGEST_LINE));
   const details = [saw !== undefined && `saw ${JSON.stringify(saw)}`, why].filter((line) => typeof line === "string");
+  const sign = paintFor(colour, verdict)(SIGNS[verdict]);
+  const subject = shown([name, terms].filter(Boolean).join(": "));
   return [
-    `  ${paintFor(colour, verdict)(SIGNS[verdict])}  ${check.padEnd(8)}  ${shown([name, terms].filter(Boolean).join(": "))}`.trimEnd(),
+    `  ${sign}  ${check.padEnd(8)}  ${subject}`.trimEnd(),
     ...details.map((line) => `${" ".repeat(18)}${colour.dim(shown(line))}`),
   ];
 }

@@ -64,7 +64,7 @@ function define(schema: GraphQLSchema, { operation, field }: Root, chosen: strin
   );
   const passed = field.args.map(({ name }) => `${name}: $${name}`);
   const selection = chosen?.trim().replace(/^(?!\{)(.*)$/s, "{ $1\n}") ?? select(getNamedType(field.type), 1);
-  const document = `${operation}${listed(variables)} { ${field.name}${listed(passed)} ${selection} }`;
+  const document = `${operation}${inBrackets(variables)} { ${field.name}${inBrackets(passed)} ${selection} }`;
   const parsed = parse(document);
   const [problem] = validate(schema, parsed);
   if (problem) throw new Error(`its selection does not hold: ${problem.message}`);
@@ -82,7 +82,7 @@ function define(schema: GraphQLSchema, { operation, field }: Root, chosen: strin
   };
 }
 
-function listed(items: readonly string[]): string {
+function inBrackets(items: readonly string[]): string {
   return items.length > 0 ? `(${items.join(", ")})` : "";
 }
 

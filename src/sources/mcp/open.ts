@@ -132,10 +132,8 @@ function explain(error: unknown, transport: ChildTransport | RemoteTransport): u
     const { status } = error.data;
     return new (status >= 400 && status < 500 ? NotSent : Error)(`it answered HTTP ${status}`);
   }
-  if (error instanceof SdkError)
-    return error.cause
-      ? explain(error.cause, transport)
-      : new Error(`MCP failed: ${error.code.toLowerCase().replaceAll("_", " ")}`);
+  if (error instanceof SdkError && error.cause) return explain(error.cause, transport);
+  if (error instanceof SdkError) return new Error(`MCP failed: ${error.code.toLowerCase().replaceAll("_", " ")}`);
   return error instanceof Error && /^(Syntax|Zod)Error$/.test(error.name) ? new Error("its answer is not MCP") : error;
 }
 

@@ -52,12 +52,10 @@ function fillPath(path: string, parameters: readonly Given[]): string {
 
 function queryPairs({ name, value, style = "form", explode = style === "form" }: Given, reserved: string[]): string[] {
   if (style === "deepObject") return nestedPairs(name, value);
-  if (!explode)
-    return [
-      `${encode(name)}=${flatten(value)
-        .map(encode)
-        .join(DELIMITERS[style] ?? ",")}`,
-    ];
+  if (!explode) {
+    const items = flatten(value).map(encode);
+    return [`${encode(name)}=${items.join(DELIMITERS[style] ?? ",")}`];
+  }
   if (!isObject(value)) return flatten(value).map((item) => `${encode(name)}=${encode(item)}`);
   // The keys of such an object become parameters, and must not pose as one that the policy pins or scopes.
   const stem = (key: string) =>

@@ -30,8 +30,7 @@ export function runBuiltin(call: Call, world: World, line: Line): Outcome | unde
       return undefined;
     case "set":
       if (args.length === 0) line.refuse(WHY.secret);
-      if (!args.every(({ text }) => (/^[-+][euxvEC]*o?$/.test(text) && text.length > 1) || isHarmlessOption(text)))
-        line.refuse(WHY.unknown);
+      if (!args.every(isHarmlessSetting)) line.refuse(WHY.unknown);
       return either([{ ...world, parameters: undefined }]);
     case "shift":
       return either([{ ...world, parameters: undefined }]);
@@ -48,12 +47,19 @@ export function runBuiltin(call: Call, world: World, line: Line): Outcome | unde
       line.jumps.push(world);
       return undefined;
     case "exit":
-      return args.length < 2 && args.every(({ text, many }) => !many && /^[\d\uFDD1]+$/.test(text))
-        ? either([])
-        : undefined;
+      return args.length < 2 && args.every(isExitStatus) ? either([]) : undefined;
     default:
       return undefined;
   }
+}
+
+function isHarmlessSetting({ text }: Field): boolean {
+  return (/^[-+][euxvEC]*o?$/.test(text) && text.length > 1) || isHarmlessOption(text);
+}
+
+/** Digits, or the mark `NUMBER`. */
+function isExitStatus({ text, many }: Field): boolean {
+  return !many && /^[\d\uFDD1]+$/.test(text);
 }
 
 function changeFolder(name: string, args: readonly Field[], world: World, line: Line): Outcome {

@@ -31,23 +31,27 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   const call = readCall(words, line);
   const entries = judgeByLists(call, world, line, launch.lent);
   if (launch.fetched && call.listed && !call.program.packaged && !launch.lent?.length) line.refuse(WHY.notAllowed);
-  for (const word of call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [])
-    line.within(undefined, () =>
-      judgeCommand(words.toSpliced(words.indexOf(word), 1), world, line, { ...launch, inShell: false }),
-    );
+  // A flag that may be another's value hides no word, so the command is also judged without it.
+  const doubtful = call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [];
+  for (const word of doubtful) {
+    const others = words.toSpliced(words.indexOf(word), 1);
+    line.within(undefined, () => judgeCommand(others, world, line, { ...launch, inShell: false }));
+  }
   const cwd = judgeUses(call, world.cwd, entries, line);
-  const inShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
-  const inner = inShell ? world : newShell(cwd);
+  const wrapsInShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
+  const inner = wrapsInShell ? world : newShell(cwd);
   if (call.program.touches !== "none") line.files.changed = true;
   const [outcome] = call.uses.flatMap((use) => {
     if (use.role === "line" || use.role === "joined") return judgeSource(use, call, inner, line);
     if (use.role !== "command") return [];
-    const next = { inShell, input: launch.input, lent: entries.flatMap(wrappedBy), fetched: call.program.fetches };
+    const lent = entries.flatMap(wrappedBy);
+    const next = { inShell: wrapsInShell, input: launch.input, lent, fetched: call.program.fetches };
     return line.within(undefined, () => judgeCommand(wrapped(use, call, inner, line), inner, line, next));
   });
   if (!outcome) judgeWithoutProgram(call, inner, line, launch.input);
   if (/^(echo|printf|cat)$/.test(call.name)) line.printed = launch.input?.text ?? printedBy(call);
-  return (inShell ? outcome : launch.inShell && runBuiltin(call, world, line)) || either([world]);
+  if (!launch.inShell) return either([world]);
+  return (wrapsInShell ? outcome : runBuiltin(call, world, line)) ?? either([world]);
 }
 
 const printedBy = ({ operands }: Call) => operands.map(({ field }) => field.text.replaceAll("\\n", "\n")).join(" ");

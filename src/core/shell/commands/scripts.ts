@@ -34,9 +34,12 @@ export function isPlainAwk(script: string): boolean {
   const withoutStrings = readable.replace(/"(?:\\.|[^"\\\n])*"/g, '""');
   const firstSlash = withoutStrings.search(/[/#]/);
   const statements = firstSlash < 0 ? withoutStrings.split(/[;}]/) : [readable];
-  return statements.every(
-    (statement) => !/[>|]/.test(statement.slice(statement.indexOf("print") >>> 0).replaceAll("||", "")),
-  );
+  return !statements.some(redirectsPrinting);
+}
+
+function redirectsPrinting(statement: string): boolean {
+  const start = statement.indexOf("print");
+  return start >= 0 && /[>|]/.test(statement.slice(start).replaceAll("||", ""));
 }
 
 export function isPlainJq(filter: string): boolean {

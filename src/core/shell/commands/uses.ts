@@ -66,15 +66,12 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
     case "destination":
       if (text === "-") return undefined;
       return isOperand && call.program.touches === "here" ? files.listed(field, cwd) : files.file(field, cwd);
-    case "archive":
+    case "archive": {
       if (field.text.includes(":")) return NETWORK;
-      return text === "-"
-        ? undefined
-        : files.each(
-            field,
-            cwd,
-            (path) => files.file({ text: path }, cwd) ?? files.file({ text: path.replace(/(?<=[^/])\.\w+$/, "") }, cwd),
-          );
+      const named = (path: string) => files.file({ text: path }, cwd);
+      const packedOrNot = (path: string) => named(path) ?? named(path.replace(/(?<=[^/])\.\w+$/, ""));
+      return text === "-" ? undefined : files.each(field, cwd, packedOrNot);
+    }
     case "tree":
       return judgeTree(field, cwd, sweepOf(call, role), files);
     case "target": {

@@ -29,7 +29,8 @@ export function expandBraces(text: string): string[] {
 /** Whether a brace is left that Bash, whose rules for odd cases differ by version, might still expand. */
 export function mayHoldBraces(text: string): boolean {
   const bare = text.replace(/\\./gs, "_");
-  return /,|\.\./.test(bare.slice(bare.indexOf("{") >>> 0, Math.max(0, bare.lastIndexOf("}"))));
+  const [open, close] = [bare.indexOf("{"), bare.lastIndexOf("}")];
+  return open >= 0 && close > open && /,|\.\./.test(bare.slice(open, close));
 }
 
 function firstGroup(text: string): Group | undefined {

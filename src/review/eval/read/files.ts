@@ -11,7 +11,7 @@ import { filesUnder } from "../../files-under.ts";
 import { EXPECT_SUFFIX } from "../expectations.ts";
 import type { Gap, SeenTask } from "../task.ts";
 import { Conversation } from "./conversation.ts";
-import { type Item, itemsIn, listed } from "./items.ts";
+import { type Item, itemsIn, numbered } from "./items.ts";
 import { LoggedRuns } from "./log.ts";
 import { messagesIn, readMessage } from "./messages.ts";
 import { readSession } from "./sessions.ts";
@@ -81,7 +81,7 @@ function readConversations(items: readonly Item[]): Conversation[] {
   for (const item of items) {
     const messages = messagesIn(item.value);
     if (messages === undefined) loose.push(item);
-    else groups.push(listed(messages, item.place));
+    else groups.push(numbered(messages, item.place));
   }
   return (loose.length > 0 ? [...groups, loose] : groups).map((messages) => {
     const conversation = new Conversation();

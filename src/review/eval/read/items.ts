@@ -18,7 +18,7 @@ export interface Item {
 export function itemsIn(text: string, file: string): Item[] {
   if (text.trim() === "") throw new UserError(visible(`The transcript ${file} is empty.`));
   const whole = parsed(text);
-  if (whole !== undefined) return listed(whole);
+  if (whole !== undefined) return numbered(whole);
   const lines = text.split(/\r\n?|\n/);
   // In a document that is laid out over lines, an inner object may also fill one.
   const isDocument = /^\s*(\[|\{\s*[\r\n]|\{\s*"\w+"\s*:\s*\[\s*[\r\n])/.test(text);
@@ -27,10 +27,10 @@ export function itemsIn(text: string, file: string): Item[] {
     : lines.flatMap((line, index) =>
         line.trim() === "" ? [] : { place: { line: index + 1 }, value: parsed(line), text: line },
       );
-  return items.some(({ value }) => isObject(value)) ? items : listed(typedDocument(text, file));
+  return items.some(({ value }) => isObject(value)) ? items : numbered(typedDocument(text, file));
 }
 
-export function listed(value: Json, within: Place = {}): Item[] {
+export function numbered(value: Json, within: Place = {}): Item[] {
   if (!isList(value)) return [{ place: within, value }];
   return value.map((item, index) => ({ place: { ...within, message: index + 1 }, value: item }));
 }
