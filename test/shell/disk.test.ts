@@ -16,7 +16,7 @@ const top = folderWith(
 );
 const cwd = join(top, "app");
 const spec = {
-  allow: "cd ls cat wc grep rg find rm mv cp echo touch diff".split(" "),
+  allow: "cd ls cat wc grep rg find rm mv cp echo touch diff".split(" ").concat("find -delete"),
   paths: { under: [cwd], except: ["**/.env", "**/*.pem"] },
 };
 const judge = judgeWith(spec, { cwd, ownFiles: [join(cwd, "policy.json")] });
@@ -68,6 +68,7 @@ describe("on a disk that can be seen", () => {
     diff -r src linked
     rg x
     rm -rf keys
+    cd keys && find -delete
     cp -r keys src
     mv linked moved && cat moved/b.txt
     mv up src && cat src/up/a.ts

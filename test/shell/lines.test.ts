@@ -8,6 +8,7 @@ const judge = judgeWith(
       ..."pwd unset true test [ read exit export local set break env timeout xargs sh bash eval command node mytool".split(
         " ",
       ),
+      ..."shift wait source declare concurrently".split(" "),
       ...["status", "diff", "log", "show", "add", "branch", "commit", "push", "config"].map((word) => `git ${word}`),
       "npm test",
       "npm run",
@@ -15,7 +16,15 @@ const judge = judgeWith(
       "./gradlew",
     ],
     ask: ["git commit --amend", "npm run deploy"],
-    deny: ["git tag", "git push --force", "npm publish", "kubectl delete", "terraform apply -auto-approve", "curl"],
+    deny: [
+      "git tag",
+      "git push --force",
+      "npm publish",
+      "kubectl delete",
+      "terraform apply -auto-approve",
+      "curl",
+      "mytool --purge",
+    ],
     paths: { under: ["/srv/app"], except: ["**/.env", "**/*.pem", "config/private/**"], resolve: false },
   },
   { cwd: "/srv/app", ownFiles: ["/srv/app/policy.json", "/srv/app/.claude/settings.json"] },
@@ -65,6 +74,7 @@ describe("lists and compound commands", () => {
     for ((i = 0; i < 3; i++)); do echo $i; done
     i=0; while [ $i -lt 3 ]; do i=$((i + 1)); done
     time npm test
+    ls & wait
     ! grep -q x a.txt
     [ ! "$X" = "$Y" ] && [[ $# -eq 1 ]]
     i=1; echo $((§{i} + §{#X} + $? + RANDOM))
@@ -176,6 +186,8 @@ describe("ask and deny", () => {
     kubectl -n prod delete pod
     terraform apply -input=false -auto-approve
     timeout 5 curl example.com
+    mytool --pur
+    mytool -- --purge
   `;
   asked`
     git commit --amend
@@ -214,6 +226,7 @@ describe("allow entries", () => {
     env CI=1 npm test
     npx tsc --noEmit
     bash -c 'ls | wc -l'
+    bash -c '[[ a ]]'
     bash <<'E'⏎ls⏎E
     bash scripts/build.sh --fast
     ./gradlew build
@@ -231,6 +244,14 @@ describe("allow entries", () => {
     nice npm test
     timeout 5 touch x
     timeout --unheard-of 5 ls
+    timeout --unheard-of-1 5 ls
+    timeout 5 A=1 ls
+    concurrently ls 'touch x'
+    env A=1
+    sh -c env ls
+    xargs -iX sh -c 'echo X'
+    bash --unheard-of a.sh
+    cat a.sh | bash -s a
     npx eslint
     npx --package evil tsc
     env
@@ -244,10 +265,19 @@ describe("allow entries", () => {
     bash <<< ls 0< a.txt
     bash <<< ls <&3
     sh -c 'echo &>/dev/null touch x'
+    sh -c "echo \$'a'"
+    sh -c '((1))'
+    sh -c 'X+=a'
+    sh -c 'pushd src'
+    sh -c 'ls;  pushd src'
+    eval echo a*
     eval "echo $X"
     node -e 'x()'
     node --title t -e 'x()'
     echo 'x()' | node
+    echo 'x()' | node -r ./a.js
+    node <<< 'x()'
+    node a*
     node - <<E⏎x()⏎E
   `;
 });
@@ -276,6 +306,12 @@ describe("flags that delete or run something else", () => {
     tar xf a.tar
     npm test --script-shell=x
     git log $X
+    git branch "$X"
+    git branch -a"$X"
+    git branch --de"$X"
+    git branch -a*
+    git commit --message=$X
+    mytool *rge
     git commit -m *"$X"
     git commit -m "$@"
     git commit -m §{X:-a}
@@ -351,6 +387,10 @@ describe("files", () => {
     { ls; } > ../x
     cat < /dev/tcp/example.com/80
     grep -e x .env
+    grep -e x a.txt .env
+    grep -i '' .env
+    grep .e* a.txt
+    head a.txt -n .env
     grep --regex=x .env
     grep -f .env a.txt
     grep -rf.env src
@@ -359,6 +399,8 @@ describe("files", () => {
     sort -o../x a.txt
     sort --out ../x a.txt
     git -C .. status
+    git -C "$X" status
+    git -C config diff private
     git -C src diff ../../x
     git show HEAD:.env
     git diff -- '.en*'
@@ -367,6 +409,7 @@ describe("files", () => {
     git commit -aF.env
     grep --group-separator -m x /etc/passwd
     grep -Dm x /etc/passwd
+    grep -Dim x /etc/passwd
     git log --decorate-refs --grep --output=../x
     mytool /etc/passwd
     mytool .env
@@ -374,11 +417,13 @@ describe("files", () => {
     mytool -o/etc/x
     mytool -vvvvvvvvvo/etc/x
     mytool -okey.pem
+    mytool -opolicy.json
     mytool -#o/etc/x
     mytool a,/etc/x
     mytool @.env
     mytool file:///etc/passwd
     npm test -- --config=../x
+    npm test -- -o/etc/x
     node a.js -o/etc/x
     [ -f /etc/passwd ]
     [[ -f .env ]]
@@ -391,15 +436,21 @@ describe("files", () => {
     [ a = b -o -f .env ]
     rm -rf .
     rm -rf .claude
+    rm '*.json'
     mv .claude x
     mv x .claude
     cp src/policy.json .
     cp -t . src/policy.json
+    cp -t src -t .claude settings.json
+    cp --backup=t settings.json .claude
     cp -r src/. .
     cp -rT src .
     mv a.txt .cl*
     tar -C src -cf ../x.tar .
+    tar cf a.tar config
+    tar --file=../b -c src
     ln -s /etc x
+    ln -s private config/x
     ln -s . x && cat x/../y
     (cat x/../y) & ln -s . x
   `;
@@ -412,6 +463,7 @@ describe("folders", () => {
     cd src && ls && cd .. && ls
     cd src && cd - && cat a.txt
     cd src; ls
+    cd -P src && cat ../a.txt
     pushd src && ls .. && popd && ls
     if cd src; then cat ../a.txt; fi
     for d in a b; do (cd $d && ls ..); done
@@ -423,6 +475,7 @@ describe("folders", () => {
     cd -
     cd ~
     cd "$X"
+    cd a b
     cd src; cat ../a.txt
     cd src || cat ../a.txt
     ! cd src && cat ../a.txt
@@ -434,8 +487,10 @@ describe("folders", () => {
     cd src | cat && cat ../a.txt
     cd src & cat ../a.txt
     env cd src && cat ../a.txt
+    /usr/bin/command cd src && cat ../a.txt
     sh -c 'cd src' && cat ../a.txt
     cd src || exit 1 2; cat ../a.txt
+    cd src || exit $X; cat ../a.txt
     cd src || exit > a/b; cat ../a.txt
     cd config && cat private/a
     cd a/b && for i in 1 2 3; do cd ..; done
@@ -443,6 +498,10 @@ describe("folders", () => {
     cd a && for i in 1; do cd .. && break; cd a || exit; done && cat ../x
     CDPATH=/ cd etc
     popd
+    pushd +1
+    cd a && popd
+    pushd a && popd && popd
+    pushd config && popd -n && cat private/a
   `;
 });
 
@@ -459,6 +518,7 @@ describe("variables", () => {
     NODE_OPTIONS=--max-old-space-size=4096 npm test
     GIT_PAGER=cat git log
     export CI=1; npm test
+    STAGE=dev; export STAGE; set -e; npm test
     A=1 ls
     FOO=bar EMPTY= API_VERSION=1.2 FEATURES=a,b npm test
     env STAGE=test RETRY=true npm test
@@ -492,6 +552,12 @@ describe("variables", () => {
     X=.env; (X=a); cat $X
     X=.env; local X=a; cat $X
     X=a; read X; cat $X
+    X=a; source a.sh; cat $X
+    X=a; set -e; X=.env; cat $X
+    X=a; shift; X=.env; cat $X
+    sh -c 'shift; cat "$1"' sh a .env
+    sh -c 'cat "$2"' a* .env b
+    eval 'cat "$1"'
     X=a; printf -v X .env; cat $X
     X=.e; X+=nv; cat $X
     X=a; while true; do cat $X; X=.env; done
@@ -503,6 +569,9 @@ describe("variables", () => {
     export PATH=.; ls
     for PATH in .; do ls; done
     read PATH
+    declare PATH=.
+    wait -n -p PATH
+    wait "$X"
     PATH=. read X
     env CI=a* ls
     IFS=/; ls
@@ -528,6 +597,8 @@ describe("variables", () => {
     echo $GITHUB_TOKEN
     set -a
     set -k
+    set -e -k
+    set
     export
     ls() { echo; }; ls
     show() { local f="$1"; cat "$f"; }; show a.txt
@@ -567,10 +638,12 @@ describe("text that Bash evaluates", () => {
     [ $X = b ]
     printf -v 'a[$(touch x)]' y
     printf "$X" y
+    printf "$X"
     printf %n PATH
     printf "a$X" PATH
     read 'a[$(touch x)]'
     export 'a[$(touch x)]=1'
+    declare 'a=($(touch x))'
     f() { local -n r=PATH; }; f
     a['$(touch x)']=1
     a[1+X+1]=1
@@ -649,12 +722,22 @@ describe("scripts", () => {
     sed 's/[/]/x/w y/' a.txt
     sed -f x.sed a.txt
     sed -i'../*' p a.txt
+    sed -i.bak/../../x.bak p a.txt
+    sed -in p policy.jso
     sed -i p .env
     awk 'BEGIN { system("touch x") }'
     awk '{ print > "../x" }' a.txt
     awk '{ print ";" | "sh" }' a.txt
     awk '/"/ { print > "x" } #"' a.txt
     awk 'BEGIN { getline x < "/etc/passwd" }'
+    awk '{ print "a;b" > x }' a.txt
+    awk '{ print 1/2 > x/3 }' a.txt
+    awk '@load "x"' a.txt
+    awk '@ include "x"' a.txt
+    jq ".$X" a.json
+    jq -n '[env]'
+    jq -n '$ENV'
+    jq -n '$ ENV'
     jq -n env
     jq --rawfile k .env . a.json
   `;

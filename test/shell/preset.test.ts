@@ -106,6 +106,7 @@ lines(judge, "else")`
   rm -rf .
   rm -rf /
   git checkout .
+  git checkout :/
   git reset --hard
   git clean -fd
   git config core.hooksPath x
@@ -115,6 +116,8 @@ lines(judge, "else")`
   bun x some-package
   go run example.com/tool@latest
   go env -w GOFLAGS=-x
+  go test --toolexec=x
+  gcc -fplugin=x a.c
   mvn clean exec:exec -Dexec.executable=sh
   ./gradlew build :app:publishPlugins
   CFLAGS=-fplugin=x make
@@ -133,6 +136,8 @@ lines(judge, "else")`
   yarn upgradeInteractive
   yarn rimraf .
   pnpm fuzz
+  pnpm /tmp/a:b
+  pnpm a:b/../c
   npx --yes tsc
   tar cf host:a src
   sed -i.json p policy
@@ -151,6 +156,7 @@ lines(judge, "needs_approval")`
   npm i left-pad
   .venv/bin/pip install requests
   python -m pip install requests
+  python3.12 -m pip install requests
   sudo make install
   mvn clean deploy
   gradle build publish

@@ -9,6 +9,7 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
   const allow = [
     ...["find -delete", "find -exec", "echo", "git branch -d", "git -c color.ui=false log", "git config user.name"],
     ...["node --version", "PATH=./bin npm test", "FOO= make", "BAR=", "timeout 5 npm run", "python -m pytest", "bin/"],
+    ...["rm tmp", "fd -x", "sh"],
   ];
   const judge = judgeWith({ allow, paths }, { cwd });
   lines(judge, "allow")`
@@ -26,6 +27,10 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
   lines(judge, "else")`
     find /tmp -delete
     find . -exec rm {} +
+    find . -exec echo \; -fprint /tmp/x
+    find . -exec git branch -d + -D x \;
+    fd -x sh -c 'echo {.}'
+    rm -r tmp
     git branch -D x
     git -c core.pager=x log
     git config core.pager x
@@ -79,6 +84,7 @@ test("a word that is partly unknown may be the one that an entry denies", () => 
   const judge = judgeWith({ allow: ["git push"], deny: ["git push origin main"] }, { cwd });
   expect(judge('git push origin "ma$X"').verdict).toBe("else");
   expect(judge('git push origin "feature/$X"').verdict).toBe("allow");
+  expect(judgeWith({ allow: ["git"], deny: ["git tag"] }, { cwd })('git "ta$X"').verdict).toBe("else");
 });
 
 test("the detail names the part, and the logged reason holds none of it", () => {
