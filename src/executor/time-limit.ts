@@ -1,7 +1,13 @@
 import { LONGEST_TIMER } from "../core/duration.ts";
 
-/** A signal that fires with `cancel`, or with `late()` once the time is up. `release` stops watching both. */
-export function timeLimit(milliseconds: number, cancel: AbortSignal | undefined, late: () => Error) {
+interface TimeLimit {
+  readonly signal: AbortSignal;
+  /** Stops the timer, and stops listening to `cancel`. */
+  release(): void;
+}
+
+/** Its signal fires with `cancel`, or with `late()` once the time is up. */
+export function timeLimit(milliseconds: number, cancel: AbortSignal | undefined, late: () => Error): TimeLimit {
   const controller = new AbortController();
   const timer = milliseconds > LONGEST_TIMER ? undefined : setTimeout(() => controller.abort(late()), milliseconds);
   const cancelled = () => controller.abort(cancel?.reason);
