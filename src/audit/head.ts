@@ -13,8 +13,9 @@ export function formatHeads(heads: readonly Head[]): string {
 export function parseHeads(text: string): NotedHead[] {
   return text.split(",").map((part) => {
     const [, chain = 1, seq, hash] = /^(?:(?:(\d+)\.)?(\d+):)?([0-9a-f]{64})$/.exec(part.trim().toLowerCase()) ?? [];
-    if (!hash)
+    if (!hash) {
       throw new UserError(`${quote(part)} is not a head. Give what \`remit audit head\` printed, or a record's hash.`);
+    }
     return seq === undefined ? { hash } : { chain: Number(chain), seq: Number(seq), hash };
   });
 }

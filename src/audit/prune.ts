@@ -1,7 +1,7 @@
 import { type Head, parseRecord } from "./record.ts";
 import type { LogLine, LogSource } from "./source.ts";
 
-export interface PruneLimit {
+interface PruneLimit {
   /** Only records older than this go. */
   readonly before: number;
   readonly most: number;

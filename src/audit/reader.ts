@@ -22,7 +22,7 @@ export interface AuditFilter {
   readonly where?: ((record: AuditRecord) => boolean) | undefined;
 }
 
-export interface FoundRecord {
+interface FoundRecord {
   readonly record: AuditRecord;
   /** The record as it is stored. */
   readonly text: string;
@@ -30,7 +30,7 @@ export interface FoundRecord {
   readonly position: number;
 }
 
-export interface ReadOptions {
+interface ReadOptions {
   /** Start at this position. */
   readonly from?: number | undefined;
   /** Go on with records as they arrive, until `signal` aborts. */

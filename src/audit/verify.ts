@@ -12,7 +12,7 @@ export interface Fault {
   readonly problem: string;
 }
 
-export interface Verification {
+interface Verification {
   readonly records: number;
   readonly heads: readonly Head[];
   /** How many records were pruned. */
@@ -88,8 +88,9 @@ class Walk {
       return;
     }
     const intact = hashOfLine(line.text) === record.hash;
-    if (intact && record.v > RECORD_VERSION)
+    if (intact && record.v > RECORD_VERSION) {
       throw new UserError("A newer version of Remit wrote this log. Upgrade Remit.");
+    }
     if (intact && record.seq > (this.stored[record.chain - 1]?.seq ?? Infinity)) {
       this.newer.set(record.chain, record);
       return;
@@ -122,8 +123,9 @@ class Walk {
 
   #missingHead({ chain, seq }: Head, which: string): Fault {
     const { first, last = emptyHead(chain) } = this.chains.get(chain) ?? {};
-    if (last.seq < seq)
+    if (last.seq < seq) {
       return { chain, seq: last.seq + 1, problem: `it is missing: the log was cut off, and ${which} is record ${seq}` };
+    }
     if (first && seq < first.seq) return { chain, seq, problem: `${which} was pruned, so it cannot be checked` };
     return { chain, seq, problem: `it differs from ${which}: the log was rewritten at or before this record` };
   }

@@ -89,8 +89,9 @@ async function answerById(gate: Gate, sitting: Sitting, id: string): Promise<voi
 }
 
 async function walkThrough(gate: Gate, sitting: Sitting): Promise<void> {
-  if (sitting.options.yes || !canAsk())
+  if (sitting.options.yes || !canAsk()) {
     throw new UserError("Give the id of the action that you mean. `remit approvals` lists them.");
+  }
   const approver = approverWithKey(gate.policy.approvers, publicKeyOf(sitting.key));
   if (approver === undefined) throw new UserError(`No approver in ${policyFile(sitting.options)} has this key.`);
   const actions = (await gate.pendingActions()).filter(
@@ -125,8 +126,9 @@ async function show(statement: Statement): Promise<void> {
 async function confirmed({ options, answer }: Sitting, statement: Statement): Promise<boolean> {
   await show(statement);
   if (options.yes || answer.verdict === "reject") return true;
-  if (!canAsk())
+  if (!canAsk()) {
     throw new UserError("There is no terminal to ask on. Check the action above, and add --yes to sign it.");
+  }
   const isYes = /^y(es)?$/i.test(ask("Approve this action? [y/N] ") ?? "");
   if (!isYes) fail("Nothing was signed.");
   return isYes;

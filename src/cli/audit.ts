@@ -73,8 +73,9 @@ function onLog(work: (source: LogSource, options: Options) => Promise<void>) {
   return async (given: string | undefined, _: unknown, command: Command) => {
     const options = command.optsWithGlobals<Options>();
     const stray = Object.keys(command.parent?.opts() ?? {}).find((name) => !FOR_EVERY_SUBCOMMAND.includes(name));
-    if (stray && command.name() !== "audit")
+    if (stray && command.name() !== "audit") {
       throw new UserError(`\`audit ${command.name()}\` does not take --${stray}.`);
+    }
     const file = given ?? options.audit;
     const source = await openLog(file === undefined ? { state: sharedState(options) } : { file });
     try {
@@ -113,8 +114,9 @@ async function show(source: LogSource, options: Options): Promise<void> {
 async function verify(source: LogSource, { head, json }: Options): Promise<void> {
   const { records, heads, pruned, torn, fault } = await verifyLog(source, head === undefined ? [] : parseHeads(head));
   if (fault) process.exitCode = 1;
-  if (json)
+  if (json) {
     return printJson({ ok: !fault, records, pruned, torn, ...(fault ? { fault } : { head: formatHeads(heads) }) });
+  }
   if (fault) return print(`FAIL: ${visible(formatFault(fault))}.`);
   if (torn) print("The last line is part of a record whose writer was stopped. It does not count.");
   const chains = heads.length > 1 ? ` in ${heads.length} chains` : "";
@@ -146,8 +148,9 @@ async function prune(source: LogSource, { before, keep, force, json }: Options):
 /** Other commands take `--caller` as JSON, so this one does too. A caller is known by tenant and id. */
 function readCaller(text: string): Caller {
   const caller = text.startsWith("{") ? parseCaller(text) : { id: text };
-  if (caller.id === undefined && caller.tenant === undefined)
+  if (caller.id === undefined && caller.tenant === undefined) {
     throw new InvalidArgumentError("It needs an id or a tenant.");
+  }
   return caller;
 }
 

@@ -58,8 +58,9 @@ async function run(paths: string[], options: Options): Promise<void> {
 
 function stateToRead(options: Options): string {
   const state = namedState(options);
-  if (state === undefined)
+  if (state === undefined) {
     throw new UserError("Name a transcript, a folder of them, or the --state whose log to check.");
+  }
   return state;
 }
 

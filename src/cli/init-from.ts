@@ -11,8 +11,9 @@ export async function presetFrom(configFile: string, policyFile: string): Promis
   const policyPath = resolve(policyFile);
   const config = await readClientConfig(configFile, dirname(policyPath));
   const notes = config.notes.map(visible);
-  if (config.sources.size === 0)
+  if (config.sources.size === 0) {
     throw new UserError([`No server in ${configFile} can be a source.`, ...notes].join("\n"));
+  }
 
   const [command, ...first] = ownCommand();
   const env = config.environment.size > 0 ? Object.fromEntries(config.environment) : undefined;

@@ -51,8 +51,9 @@ function writePreset({ policy, files, next, details }: Preset, options: Options)
   // For editors, which complete a policy from the schema that it names.
   if (!exists(beside("policy.schema.json"))) texts.set(beside("policy.schema.json"), schema);
   const taken = [...texts.keys()].filter(exists);
-  if (taken.length > 0)
+  if (taken.length > 0) {
     throw new UserError(visible(`Nothing was written, since this exists already: ${taken.join(", ")}`));
+  }
   for (const [path, text] of texts) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: "wx" });

@@ -33,8 +33,9 @@ function parsePort(text: string): number {
 }
 
 function parseHostName(text: string): string {
-  if (!/^[\w.-]+$/.test(text))
+  if (!/^[\w.-]+$/.test(text)) {
     throw new InvalidArgumentError("It must be a name without a port, like gate.example.com.");
+  }
   return text;
 }
 

@@ -14,7 +14,7 @@ import type { ApprovalDocument, ToolDocument } from "./shape.ts";
 import { argumentPath } from "./validate/context.ts";
 
 /** What other parts of the policy say about a tool. */
-export interface Attachments {
+interface Attachments {
   readonly grants: readonly Grant[];
   readonly rules: readonly Rule[];
   readonly budgets: readonly Budget[];

@@ -9,8 +9,9 @@ type Option = { enum?: Json[] | undefined; items?: { properties?: { column?: Opt
  */
 export function withoutFencedColumns({ schema, call }: Definition, tool: Json | undefined): JsonObject {
   const [returns, columns] = [member(tool, "returns"), member(call, "columns")];
-  if (!isList(returns) || !isList(columns) || ["$", "rows", "rows[*]"].some((all) => returns.includes(all)))
+  if (!isList(returns) || !isList(columns) || ["$", "rows", "rows[*]"].some((all) => returns.includes(all))) {
     return schema;
+  }
   const names = columns.map((column) => member(column, "name"));
   const shown = names.filter((name) => returns.includes(`rows[*].${name}`));
   const isBound = (name: string) => ["pins", "scope"].some((key) => memberAt(tool, [key, name]) !== undefined);

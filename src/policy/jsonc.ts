@@ -95,10 +95,13 @@ function valueIn(node: Node, text: string, depth: number, problems: PlacedProble
   }
   const members = {};
   for (const [key, value] of (node.children ?? []).map(({ children }) => children as [Node, Node])) {
-    if (key.value === "__proto__") report(key, '"__proto__" cannot be a key');
-    else if (Object.hasOwn(members, key.value))
+    if (key.value === "__proto__") {
+      report(key, '"__proto__" cannot be a key');
+    } else if (Object.hasOwn(members, key.value)) {
       report(key, `the key ${quote(key.value)} is repeated`, "Keep one of them.");
-    else setMember(members, key.value, valueIn(value, text, depth + 1, problems));
+    } else {
+      setMember(members, key.value, valueIn(value, text, depth + 1, problems));
+    }
   }
   return members;
 }

@@ -37,8 +37,9 @@ function problemsOf(issue: Issue, within: Place, document: Json): Problem[] {
     document,
   );
   const subject = subjectOf(place);
-  if (value === undefined)
+  if (value === undefined) {
     return [{ place, message: `${subject} is missing`, help: `It must be ${expectationOf(issue)}.` }];
+  }
   if (issue.code === "unrecognized_keys") {
     const known = issue.message.split(" ");
     return issue.keys.map((key) => ({

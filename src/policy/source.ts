@@ -113,8 +113,9 @@ function mistakeIn({ kind, settings }: Kind, hasHeaders: boolean): string | unde
   const { command, args, env, url } = settings;
   if ((command === undefined) === (url === undefined)) return 'an MCP source needs either "command" or "url".';
   if (url !== undefined && (args || env)) return '"args" and "env" go with "command", not with "url".';
-  if (url !== undefined && !/^(https?:\/\/|\$\{)/i.test(url))
+  if (url !== undefined && !/^(https?:\/\/|\$\{)/i.test(url)) {
     return 'this is no URL. For a program, write {"command": …, "args": […]}.';
+  }
   if (command !== undefined && hasHeaders) return 'a command takes no headers. Give it "env", or pin an argument.';
   return undefined;
 }

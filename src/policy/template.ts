@@ -23,8 +23,9 @@ export function parseTemplate(text: string): Template {
 function parseReference(body: string): Reference {
   if (CALLER.test(body)) return { from: "caller", name: body, path: body.split(".").slice(1) };
   const [, name, fallback] = VARIABLE.exec(body) ?? [];
-  if (name === undefined || name === "caller")
+  if (name === undefined || name === "caller") {
     throw new Error(`${JSON.stringify(body)} is no environment variable or caller field`);
+  }
   return { from: "environment", name, fallback };
 }
 

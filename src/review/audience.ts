@@ -25,8 +25,9 @@ function withField(caller: Caller, field: GrantCondition["field"], value: string
 export function* leastCallers(conditions: readonly GrantCondition[]): Generator<Caller> {
   const [first, ...rest] = conditions;
   if (first === undefined) return yield {};
-  for (const others of leastCallers(rest))
+  for (const others of leastCallers(rest)) {
     for (const value of first.values) yield withField(others, first.field, value);
+  }
 }
 
 /**

@@ -17,8 +17,9 @@ export function junitXml(suites: readonly TestSuite[]): string {
     ...cases.map(({ name, line, failure, skipped }) => {
       const place = `file="${xml(file)}"${line ? ` line="${line}"` : ""}`;
       const start = `    <testcase name="${xml(name)}" classname="${xml(file)}" ${place}`;
-      if (failure === undefined)
+      if (failure === undefined) {
         return skipped ? `${start}><skipped message="${xml(skipped)}"/></testcase>` : `${start}/>`;
+      }
       const [headline = ""] = failure.split("\n");
       return `${start}><failure message="${xml(headline)}">${failure.split("\n").map(xml).join("\n")}</failure></testcase>`;
     }),

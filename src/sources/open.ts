@@ -41,7 +41,8 @@ export async function withinTime<T>(
 /** Why a source failed, as a clause. `fetch` keeps the telling part in the cause. */
 export function describeFailure(error: unknown): string {
   let deepest = error;
-  while (deepest instanceof Error && !(deepest instanceof UserError) && deepest.cause instanceof Error)
+  while (deepest instanceof Error && !(deepest instanceof UserError) && deepest.cause instanceof Error) {
     deepest = deepest.cause;
+  }
   return (messageOf(deepest) || String((deepest as { code?: unknown }).code)).replace(/\.$/, "");
 }

@@ -9,7 +9,7 @@ import type { Secrets } from "./secrets.ts";
 /** After a failed start, calls get that failure for this long instead of each starting the source again. */
 const RETRY_AFTER = 1000;
 
-export interface SessionOptions {
+interface SessionOptions {
   readonly source: Source;
   /** The definitions in use, by their names at the source. */
   readonly locked: ReadonlyMap<string, Definition>;
@@ -126,8 +126,9 @@ export class Session {
       absent.add(name);
       if (found) this.#changed.add(name);
       const what = found ? "differs from the lock" : "is gone";
-      if (!this.#absent.has(name))
+      if (!this.#absent.has(name)) {
         this.#warn(`${quote(name)} ${what}, so it is absent. Review it with \`remit sync\`, then restart.`);
+      }
     }
     const isSame = absent.size === this.#absent.size && [...absent].every((name) => this.#absent.has(name));
     this.#absent = absent;

@@ -6,14 +6,14 @@ import { describeFailure, discoveryLimit, openSource, withinTime } from "./open.
 import { Secrets } from "./secrets.ts";
 import { fillHeaders } from "./values.ts";
 
-export interface DiscoverOptions {
+interface DiscoverOptions {
   readonly folder: string;
   /** For a source that will not describe itself without a caller's headers. */
   readonly caller: Caller | undefined;
   readonly signal: AbortSignal;
 }
 
-export type Discovered = { readonly locked: LockedSource; readonly skipped: Readonly<Record<string, string>> };
+type Discovered = { readonly locked: LockedSource; readonly skipped: Readonly<Record<string, string>> };
 
 /** Asks a source for all of its definitions. A failure's message ends with what a child server last wrote. */
 export async function discoverSource(source: Source, { folder, caller, signal }: DiscoverOptions): Promise<Discovered> {

@@ -15,7 +15,7 @@ const MOST_SESSIONS = 64;
 const LISTING_WAIT = 10_000;
 const NONE: ReadonlySet<string> = new Set();
 
-export interface UpstreamOptions {
+interface UpstreamOptions {
   readonly folder: string;
   warn(message: string): void;
   listChanged(): void;
@@ -58,8 +58,9 @@ export class Upstream {
     let session: Session | undefined;
     try {
       session = this.#enter(caller).session;
-      if (!session.isVerified)
+      if (!session.isVerified) {
         await session.use(Math.min(this.source.timeout, LISTING_WAIT), undefined, async () => {});
+      }
     } catch {
       // Calling one of its tools says what is wrong.
     }

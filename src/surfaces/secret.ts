@@ -15,7 +15,7 @@ export interface SecretKind {
   make(): string;
 }
 
-export interface Secret {
+interface Secret {
   readonly text: string;
   /** Says where it is kept, and not what it is. */
   readonly notice: string;

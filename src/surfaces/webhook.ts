@@ -6,7 +6,7 @@ import type { Policy } from "../core/policy.ts";
 import { messageOf, shorten, visible } from "../core/text.ts";
 import type { SecretKind } from "./secret.ts";
 
-export interface WebhookOptions {
+interface WebhookOptions {
   /** Often a credential itself, so no message shows it. */
   readonly url: string;
   readonly secret: string;
@@ -92,8 +92,9 @@ export class Webhook {
       if (typeof answer === "number" && answer < 300) return;
       const mayBeTransient = typeof answer === "string" || answer === 429 || answer >= 500;
       const pause = RETRY_PAUSES[attempt];
-      if (!mayBeTransient || pause === undefined)
+      if (!mayBeTransient || pause === undefined) {
         throw new Error(typeof answer === "string" ? answer : `status ${answer}`);
+      }
       await sleep(pause, undefined, { signal: this.#closed.signal });
     }
   }

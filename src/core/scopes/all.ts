@@ -9,7 +9,7 @@ const SHOWN_VALUES = 5;
 const MISSING: Miss = { why: "is missing or empty" };
 const NOT_AN_OBJECT: Miss = { why: "is not inside an object" };
 
-export interface ScopeObjection extends Objection {
+interface ScopeObjection extends Objection {
   readonly verdict: "deny" | "needs_approval";
 }
 

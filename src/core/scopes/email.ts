@@ -2,7 +2,7 @@ import { quote } from "../text.ts";
 import { hostPattern, plainHost, wildcardProblem } from "./host-name.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export interface EmailOptions {
+interface EmailOptions {
   readonly domains: readonly string[];
 }
 

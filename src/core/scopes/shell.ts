@@ -10,7 +10,7 @@ import { quote } from "../text.ts";
 import type { PathOptions } from "./path-bounds.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export interface ShellOptions extends Lists {
+interface ShellOptions extends Lists {
   readonly paths?: PathOptions | undefined;
 }
 
@@ -26,8 +26,9 @@ export function shellScope(options: ShellOptions, policyFolder: string): ScopeCh
       limit(value.length, "length");
       grammar.text(value, newShell(context.cwd), line);
       // A shell that stays open could call these later, with any arguments.
-      for (const [callee, world] of line.uncalled)
+      for (const [callee, world] of line.uncalled) {
         grammar.call(callee, { ...world, variables: new Map(), parameters: undefined, inFunction: true }, line);
+      }
       if (line.files.links.mayBeUsed()) line.within(value, () => line.refuse(WHY.link));
     } catch (error) {
       if (error instanceof TooComplex) line.refuse(error.message);

@@ -2,7 +2,7 @@ import { quote } from "../text.ts";
 import { hostPattern, plainHost, wildcardProblem } from "./host-name.ts";
 import type { ScopeCheck } from "./scope.ts";
 
-export interface UrlOptions {
+interface UrlOptions {
   readonly hosts: readonly string[];
   readonly schemes?: readonly string[] | undefined;
 }

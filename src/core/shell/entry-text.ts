@@ -12,10 +12,12 @@ export function shellEntryProblem(entry: string): string | undefined {
   const bare = entry.replace(QUOTED, "x");
   if (entry.trim() === "") return "An entry cannot be empty.";
   if (/['"]/.test(bare)) return "A quote is never closed.";
-  if (/[*?]/.test(bare))
+  if (/[*?]/.test(bare)) {
     return 'An entry has no wildcards: "git log" already covers all that starts with those words. Quote a literal "*" or "?".';
-  if (/[;&|<>()`$\n]/.test(bare))
+  }
+  if (/[;&|<>()`$\n]/.test(bare)) {
     return "An entry is the first words of one command. Give each command of a list or a pipe an entry of its own.";
+  }
   if (/^\s*-/.test(bare)) return 'An entry starts with a program, as in "git push --force".';
   return undefined;
 }

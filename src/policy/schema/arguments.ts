@@ -11,7 +11,7 @@ export type ToolSchema = JsonObject | true | undefined;
 const NAMING = IN_PLACE.filter((keyword) => keyword !== "not");
 
 /** What some schemas, with all that they apply, say of an object's members. */
-export interface Members {
+interface Members {
   readonly parts: readonly JsonObject[];
   readonly names: ReadonlySet<string>;
   readonly patterns: readonly string[];

@@ -3,7 +3,7 @@ import { oncePer } from "../../core/once.ts";
 import type { Place } from "../problem.ts";
 import { REFERENCES, schemasIn } from "./keywords.ts";
 
-export interface Target {
+interface Target {
   readonly schema: JsonObject | boolean;
   readonly place: Place;
 }

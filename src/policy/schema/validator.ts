@@ -40,8 +40,9 @@ function build(schema: JsonObject, pinned: readonly string[]): Validator {
   return (args) => {
     renewAllowance();
     for (const name in args) {
-      if (!isOpen && !names.has(name) && !matchers.some((matches) => matches(name)))
+      if (!isOpen && !names.has(name) && !matchers.some((matches) => matches(name))) {
         return unknownArgument(name, shown());
+      }
     }
     if (passes(args)) return undefined;
     const validate = compiled();

@@ -10,8 +10,9 @@ export function checkApproval(validation: Validation, place: Place, approval: Ap
   if (approval === undefined) return;
   const { report, document } = validation;
   const { by, ttl, quorum = 1, excludeCaller } = approval;
-  if (ttl !== undefined && parseDuration(ttl) === 0)
+  if (ttl !== undefined && parseDuration(ttl) === 0) {
     report({ place: [...place, "ttl"], message: "a ttl of zero leaves no time" });
+  }
   if (by === "host") {
     const message = "the host's prompt is one person's yes, and Remit cannot tell whose";
     if (quorum > 1) report({ place: [...place, "quorum"], message, help: 'Name approvers in "by".' });
@@ -29,15 +30,17 @@ export function checkApproval(validation: Validation, place: Place, approval: Ap
 export function checkApprovers({ document, report }: Validation): void {
   const holders = new Map<string, string>();
   for (const [name, { keys }] of Object.entries(document.approvers ?? {})) {
-    if (name === "host")
+    if (name === "host") {
       report({ place: ["approvers", name], atKey: true, message: '"host" stands for the host\'s own prompt' });
+    }
     keys.forEach((key, index) => {
       const place = ["approvers", name, "keys", index];
       const holder = holders.get(key) ?? name;
-      if (!PUBLIC_KEY.test(key))
+      if (!PUBLIC_KEY.test(key)) {
         report({ place, message: "this is not a public key", help: "`remit keygen` adds one." });
-      else if (holder !== name)
+      } else if (holder !== name) {
         report({ place, message: `${quote(holder)} has this key too, so one person would count twice` });
+      }
       holders.set(key, holder);
     });
   }

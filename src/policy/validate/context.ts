@@ -50,7 +50,8 @@ export function checkEntries(
 ): void {
   entries?.forEach((entry, index) => {
     const help = problemOf(entry);
-    if (help !== undefined)
+    if (help !== undefined) {
       validation.report({ place: [...place, index], message: `${quote(entry)} cannot be used here`, help });
+    }
   });
 }

@@ -41,8 +41,9 @@ function checkParts(validation: Validation, attempt: (check: () => void) => void
     for (const [name, part] of Object.entries(parts ?? {})) attempt(() => check(part, name));
   };
   const eachItem = <Part>(section: string, parts: Part[] | undefined, check: (part: Part, place: Place) => void) => {
-    for (const [index, part] of Array.isArray(parts) ? parts.entries() : [])
+    for (const [index, part] of Array.isArray(parts) ? parts.entries() : []) {
       attempt(() => check(part, [section, index]));
+    }
   };
   const find = once(() => toolFinder(document));
   const allTools = once(() => Object.keys(tools));

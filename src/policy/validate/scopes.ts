@@ -18,14 +18,16 @@ export function checkScope(validation: Validation, place: Place, tool: string, s
       help: `Give it one of: ${SCOPE_KINDS.join(", ")}.`,
     });
   }
-  if (typeof scope.in === "string")
+  if (typeof scope.in === "string") {
     checkExpression(validation, [...place, "in"], scope.in, { gives: "list", tools: [tool] });
+  }
   checkPath(validation, [...place, "path"], scope.path);
   checkEntries(validation, [...place, "url", "hosts"], scope.url?.hosts, hostEntryProblem);
   checkEntries(validation, [...place, "url", "schemes"], scope.url?.schemes, schemeProblem);
   checkEntries(validation, [...place, "email", "domains"], scope.email?.domains, domainEntryProblem);
-  for (const list of ["allow", "ask", "deny"] as const)
+  for (const list of ["allow", "ask", "deny"] as const) {
     checkEntries(validation, [...place, "shell", list], scope.shell?.[list], shellEntryProblem);
+  }
   checkPath(validation, [...place, "shell", "paths"], scope.shell?.paths);
   checkOriginKinds(validation, [...place, "from"], scope.from);
   if (scope.links !== undefined) checkScope(validation, [...place, "links"], tool, scope.links);

@@ -36,8 +36,9 @@ export function checkTool(validation: Validation, name: string, tool: ToolDocume
     checkScope(validation, [...place, "scope", argument], name, scope);
   }
   checkShownArguments(validation, name, tool);
-  if (typeof tool.cost === "string")
+  if (typeof tool.cost === "string") {
     checkStored(validation, [...place, "cost"], tool, tool.cost, { gives: "number", tools: [name] });
+  }
   checkApproval(validation, [...place, "approval"], tool.approval);
   checkEntries(validation, [...place, "returns"], tool.returns, resultPathProblem);
   checkVouchers(validation, place, tool);
@@ -109,7 +110,8 @@ function checkStored(
   for (const { root, path, offset } of checkExpression(validation, place, source, use)) {
     const reaches = (secret: string) => path[0] === undefined || secret === path[0] || secret.startsWith(`${path[0]}.`);
     const secret = root === "args" ? tool.secret?.find(reaches) : undefined;
-    if (secret !== undefined)
+    if (secret !== undefined) {
       report({ place, offset, message: `this would store the secret argument ${quote(secret)}` });
+    }
   }
 }

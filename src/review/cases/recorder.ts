@@ -15,7 +15,7 @@ const EXPECTED_FIELDS = ["op", "decision", "code", "rule", "outcome"];
 /** How many calls are remembered for a later result. */
 const REMEMBERED = 10_000;
 
-export interface RecorderOutput {
+interface RecorderOutput {
   write(line: string): void;
   warn(message: string): void;
 }
@@ -95,8 +95,9 @@ export class Recorder {
     const id = pending && this.#scenario.openers.get(pending.id);
     if (id === undefined || id === null) return;
     const names = reply.decision === "allow" ? (reply.approvers ?? []) : this.#loaded.policy.approvers.keys();
-    for (const name of names)
+    for (const name of names) {
       await this.#take(reply.decision === "allow" ? { approve: id, as: name } : { reject: id, as: name });
+    }
   }
 
   async #recordResult(envelope: JsonObject, { ok, result }: ResultRequest, reply: ResultReply): Promise<boolean> {

@@ -42,8 +42,9 @@ export function readStep(line: string, policyFolder: string): CaseStep | { reado
   const kinds = Object.keys(STEP_SHAPES) as (keyof typeof STEP_SHAPES)[];
   const kind = kinds.find((key) => isObject(value) && key in value);
   if (kind === undefined) return { problem: `A step is an object with one of: ${kinds.join(", ")}.` };
-  if (kind === "send" && !("expect" in (value as JsonObject)))
+  if (kind === "send" && !("expect" in (value as JsonObject))) {
     return { problem: 'A "send" without "expect" checks nothing.' };
+  }
   const problems = shapeProblems(STEP_SHAPES[kind], value).map(({ message, help }) =>
     `${message}. ${help ?? ""}`.trim(),
   );

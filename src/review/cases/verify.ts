@@ -27,7 +27,7 @@ export interface CoverageResult {
   readonly missed: readonly (Omit<CoveragePart, "place"> & { readonly file: string; readonly line: number })[];
 }
 
-export interface PolicyChoice {
+interface PolicyChoice {
   readonly file: string;
   /** The user named it, so it wins over a policy that lies beside the cases. */
   readonly isNamed: boolean;

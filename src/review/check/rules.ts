@@ -99,8 +99,9 @@ function canHold(field: string, all: readonly Bound[], facts: ToolFacts): boolea
 
 /** What the tool's own definition says of a field. */
 function knownOf(field: string, { loaded, tool, written }: ToolFacts): { choices?: readonly Json[]; bounds: Bound[] } {
-  if (field === "tool.name" || field === "tool.class")
+  if (field === "tool.name" || field === "tool.class") {
     return { choices: [field === "tool.name" ? tool.name : tool.class], bounds: [] };
+  }
   const [root, ...path] = field.split(".");
   if (root !== "args") return { bounds: [] };
   const place = path.flatMap((key) => ["properties", key]);

@@ -27,7 +27,7 @@ export interface Difference {
   readonly notes: readonly string[];
 }
 
-export interface DiffOptions {
+interface DiffOptions {
   /** Count the side effects of tightening as widenings, not as notes. */
   readonly strict?: boolean | undefined;
   /** How many changes get a search for an example. */

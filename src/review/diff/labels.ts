@@ -5,7 +5,7 @@ import { nodesIn, operandsOf, reads, testedLabel } from "../conditions.ts";
 import { ownExpressions, type ToolFacts } from "../tool-facts.ts";
 
 /** How a policy's conditions depend on the labels of a run. */
-export interface LabelUse {
+interface LabelUse {
   isRead(label: string): boolean;
   /** Whether having the label could make some verdict looser. */
   mayLoosen(label: string): boolean;

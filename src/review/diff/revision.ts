@@ -11,8 +11,9 @@ import { readTextFile } from "../../policy/text-file.ts";
 
 /** Loads a file, a folder's policy, `REV:path`, or the file at `policyPath` as it was in a revision. */
 export function loadVersion(name: string, policyPath: string): LoadedPolicy {
-  if (existsSync(name))
+  if (existsSync(name)) {
     return loadPolicy(statSync(name).isDirectory() && !isRevision(name, ".") ? join(name, "policy.json") : name);
+  }
   const colon = name.indexOf(":");
   const [revision, path] = colon < 0 ? [name, undefined] : [name.slice(0, colon), name.slice(colon + 1)];
   const folder = path === undefined ? existingFolder(resolve(policyPath)) : process.cwd();

@@ -66,8 +66,9 @@ export function ruleFindings(tools: ToolPair): Finding[] {
     }
     if (findings !== undefined) return findings;
     const { when, decision } = old.written;
-    if (namesake)
+    if (namesake) {
       return about(old.rule, `has another condition: ${namesake.written.when}, where it had ${when}.`, true);
+    }
     return about(old.rule, `no longer ${decision === "deny" ? "denies" : "asks for approval"} when ${when}.`);
   });
 }

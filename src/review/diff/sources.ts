@@ -90,8 +90,9 @@ const DEFINITION: Comparisons<Definition, DefinitionPair> = {
 
 /** Every string in a schema, apart from the names of types. */
 function proseIn(value: Json | undefined): string[] {
-  if (typeof value === "string")
+  if (typeof value === "string") {
     return /^(string|number|integer|boolean|object|array|null)$/.test(value) ? [] : [value];
+  }
   if (isList(value)) return value.flatMap(proseIn);
   return isObject(value)
     ? Object.entries(value).flatMap(([key, item]) => (key === "required" ? [] : proseIn(item)))

@@ -14,7 +14,7 @@ import { METER } from "../../policy/schema/normalize.ts";
 import { beyond } from "./finding.ts";
 
 /** A demand of the outer schema that the inner one was not proved to meet. */
-export interface Gap {
+interface Gap {
   readonly path: readonly string[];
   readonly demand: string;
 }

@@ -46,8 +46,9 @@ const TOOL: Comparisons<ToolDocument, ToolPair> = {
   },
   returns: ({ before, after }) => {
     if (before.tool.returns === undefined) return [];
-    if (after.tool.returns === undefined)
+    if (after.tool.returns === undefined) {
       return [{ key: "returns", message: "The whole result now reaches the model." }];
+    }
     const added = pathsBeyond(after.tool.returns, before.tool.returns).map((path) => dotted(path) || "$");
     return ifAny("returns", added, (list) => `More of the result reaches the model: ${list}.`);
   },

@@ -81,8 +81,9 @@ export class Evaluator {
       throw new UserError(visible(`${problem} ${suggest(lost, runs) ?? ""}`.trimEnd()));
     }
     const results: TaskResult[] = [];
-    for (const recording of recordings)
+    for (const recording of recordings) {
       results.push(await this.#check(taskName(recording, transcript), recording, file));
+    }
     return results;
   }
 

@@ -8,7 +8,7 @@ import type { ToolFacts } from "../tool-facts.ts";
 import { audienceInWords, budgetInWords, kindsInWords, listed } from "../words.ts";
 
 /** What a request is about. */
-export interface Subject {
+interface Subject {
   readonly loaded: LoadedPolicy;
   readonly caller: Caller;
   /** Undefined if the policy names no such tool. */
@@ -93,8 +93,9 @@ function accessRemedy(name: string, { loaded, caller, facts }: Subject): string 
     .filter((field) => callerValue(caller, field) === undefined)
     .map((field) => `caller.${field.join(".")}`);
   const wanted: string[] = [];
-  if (!grants.some((grant) => reaches(grant, caller)))
+  if (!grants.some((grant) => reaches(grant, caller))) {
     wanted.push(`a grant: it is given to ${listed(audiences, "or", SHOWN)}`);
+  }
   if (missing.length > 0) wanted.push(listed([...new Set(missing)]));
   return wanted.length > 0
     ? `The caller needs ${wanted.join("; and ")}.`

@@ -16,7 +16,7 @@ const PROGRESS_PER_SECOND = 200;
 const LOG_LINES_PER_SECOND = 50;
 const GRACE = 500;
 
-export interface Launch {
+interface Launch {
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;

@@ -21,7 +21,7 @@ import { readingAsHost } from "./readings.ts";
 import { type Route, routeOf } from "./route.ts";
 import { shellLine } from "./shell-line.ts";
 
-export interface HookOptions extends GateOptions {
+interface HookOptions extends GateOptions {
   readonly loaded: LoadedPolicy;
   readonly store: Store;
   readonly caller?: Caller | undefined;

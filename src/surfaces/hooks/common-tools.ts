@@ -68,6 +68,6 @@ function urlsIn(input: JsonObject): Json[] {
   return [...urls, ...words.filter((word) => word.includes("://"))];
 }
 
-export function valuesOf(input: JsonObject, keys: readonly string[]): Json[] {
+function valuesOf(input: JsonObject, keys: readonly string[]): Json[] {
   return keys.flatMap((key) => input[key] ?? []);
 }

@@ -34,7 +34,7 @@ const TYPES = new Map(
   }),
 );
 
-export interface Ground {
+interface Ground {
   readonly disk: Disk;
   readonly cwd: string;
   readonly project: string;

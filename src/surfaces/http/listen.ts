@@ -20,7 +20,7 @@ export interface Address extends Site {
   readonly port: number;
 }
 
-export interface Listening {
+interface Listening {
   readonly url: string;
   /** Takes no more connections, and waits for the requests under way. What is left after `grace` ms is cut off. */
   drain(grace?: number): Promise<void>;

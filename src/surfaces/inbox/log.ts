@@ -9,7 +9,7 @@ import type { LogEntry, LogSlice } from "./protocol.ts";
 /** The log has no index, so one request looks at no more than this many records, and the page asks again. */
 const STRETCH = 50_000;
 
-export interface Look {
+interface Look {
   readonly log: LogSource;
   readonly approver: Approver;
   readonly before: number | undefined;

@@ -29,8 +29,9 @@ export function signApproval(
 ): string {
   const { verdict, note } = answer;
   if (verdict !== "approve" && verdict !== "reject") throw new UserError('The verdict must be "approve" or "reject".');
-  if (note !== undefined && note.length > NOTE_LENGTH)
+  if (note !== undefined && note.length > NOTE_LENGTH) {
     throw new UserError(`A note holds at most ${NOTE_LENGTH} characters.`);
+  }
   return signToken(keyFromPem(privateKey, "The text of the key"), pendingAction(approval), { verdict, note });
 }
 

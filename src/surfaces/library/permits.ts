@@ -70,8 +70,9 @@ function signedClaims(permit: string, keys: Map<string, PublicJwk>): PermitClaim
   const key = keys.get(header);
   const signature = Buffer.from(encoded, "base64url");
   if (key === undefined || extra !== undefined || signature.toString("base64url") !== encoded) return undefined;
-  if (!nodeCrypto().verify(null, Buffer.from(`${header}.${payload}`), { key, format: "jwk" }, signature))
+  if (!nodeCrypto().verify(null, Buffer.from(`${header}.${payload}`), { key, format: "jwk" }, signature)) {
     return undefined;
+  }
   return JSON.parse(Buffer.from(payload, "base64url").toString());
 }
 

@@ -12,7 +12,7 @@ import { readJson } from "../../wire/json.ts";
 import { Unreadable } from "../../wire/limits.ts";
 import { type Line, LineSplitter } from "../../wire/lines.ts";
 
-export interface StdioOptions {
+interface StdioOptions {
   readonly input: Readable;
   readonly output: Writable;
   readonly maxLine: number;

@@ -55,8 +55,9 @@ export function unauthorized(message: string): HttpRefusal {
 /** MCP has no field for a caller or a run, so headers may name them. */
 function withHeaders(client: Client, { "remit-caller": caller, "remit-run": run }: IncomingHttpHeaders): Client {
   if (caller === undefined && run === undefined) return client;
-  if (caller !== undefined && !client.isHost)
+  if (caller !== undefined && !client.isHost) {
     throw new HttpRefusal(403, "forbidden", "Only a host may name the caller.");
+  }
   try {
     return {
       ...client,

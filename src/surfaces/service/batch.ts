@@ -6,7 +6,7 @@ export const MAX_BATCH = 1000;
 export const NDJSON = "application/x-ndjson";
 
 /** A body cut into requests that are not read yet, so that a flaw in one is not the others'. */
-export interface Batch {
+interface Batch {
   readonly form: "single" | "array" | "lines";
   readonly items: readonly Line[];
 }

@@ -13,7 +13,7 @@ import { HttpRefusal } from "../http/refusal.ts";
 import { type EndUsers, unauthorized } from "./authenticate.ts";
 import type { Client } from "./client.ts";
 
-export interface JwtOptions {
+interface JwtOptions {
   readonly issuer: string;
   readonly audience: string;
   /** A file, or a URL. */

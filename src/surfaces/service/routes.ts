@@ -16,7 +16,7 @@ import type { Service } from "./service.ts";
 
 const DECIDE = "/v1/decide";
 
-export interface RouteOptions {
+interface RouteOptions {
   authenticate(request: IncomingMessage): Client | Promise<Client>;
   readonly maxBody: number;
   readonly allowOrigin: readonly string[] | undefined;

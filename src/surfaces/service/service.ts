@@ -12,7 +12,7 @@ import type { McpEndpoint } from "./mcp.ts";
 import { Metrics } from "./metrics.ts";
 import type { Spans } from "./spans.ts";
 
-export interface ServiceOptions {
+interface ServiceOptions {
   readonly live: LivePolicy;
   readonly store: Store;
   readonly gateOptions: GateOptions;

@@ -89,8 +89,9 @@ function mayBeFlag(field: Field, call: Call, restricted: readonly Call[], world:
   const known = [...flagsOf(call.program)];
   const { touches, operands = [] } = call.program;
   // Of the programs that only print, those that have flags read them first.
-  if (touches === "none" && operands.join() === "text" && restricted.length === 0)
+  if (touches === "none" && operands.join() === "text" && restricted.length === 0) {
     return known.length > 0 && field === call.words[1];
+  }
   if (field.glob === undefined || operands.includes("command") || operands.includes("joined")) return true;
   if (field.text.startsWith("-")) return !/^--(include|exclude|exclude-dir|glob)=[\w*.?-]+$/.test(field.text);
   const guarded = known

@@ -126,8 +126,9 @@ export class Call {
     const meant = name.startsWith("--") ? [...known].filter(([spelling]) => spelling.startsWith(name)) : [];
     for (const [, { name: full, guarded, role }] of meant) {
       this.#give({ name: full, ...(guarded && { guarded }) }, field);
-      if (role && role !== "text" && role !== "include" && role !== "exclude")
+      if (role && role !== "text" && role !== "include" && role !== "exclude") {
         this.uses.push({ role, field: value ?? this.words[this.#at] ?? ANYTHING });
+      }
     }
     this.#giveUnlisted(name, value);
   }
@@ -184,9 +185,11 @@ export class Call {
     if (!isSingle(field) || (!flagsEnded && field.text.startsWith(UNKNOWN))) this.unsure.push(field);
     if (this.#readSubcommand(field, doubtful)) return;
     this.operands.push({ field, doubtful });
-    for (const [name, pattern] of Object.entries(this.#row.implies ?? {}))
-      if (pattern.test(field.text))
+    for (const [name, pattern] of Object.entries(this.#row.implies ?? {})) {
+      if (pattern.test(field.text)) {
         this.#note({ name: flagsOf(this.#row).get(name)?.name ?? name, guarded: true, known: true });
+      }
+    }
     const role = this.#roleAt(this.#own.length);
     const ends =
       RUNS_REST.has(role) || (role === "program" && !doubtful) || (role === "line" && this.program.input === "line");

@@ -9,7 +9,7 @@ import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
 import { judgeUses } from "./uses.ts";
 
-export interface Launch {
+interface Launch {
   /** It runs in the shell itself, and so may be a builtin that changes the shell's state. */
   readonly inShell: boolean;
   /** Standard input, if the line spells it out. */
@@ -83,8 +83,9 @@ function judgeSource({ role, field, rest = [] }: Use, call: Call, world: World, 
   const words = role === "joined" ? [field, ...rest] : [field];
   const source = words.map(({ text }) => text).join(" ");
   if (words.some((word) => exact(word) === undefined)) line.refuse(WHY.unknown);
-  if (call.name !== "bash" && call.name !== "eval" && BASH_ONLY.test(source.replace(/[ \t]+/g, " ")))
+  if (call.name !== "bash" && call.name !== "eval" && BASH_ONLY.test(source.replace(/[ \t]+/g, " "))) {
     line.refuse(WHY.syntax);
+  }
   const counted = role === "line" && rest.every(isSingle);
   return line.grammar.text(source, counted ? { ...world, parameters: rest.slice(1) } : world, line);
 }

@@ -90,8 +90,9 @@ export class Files {
     const excepted = this.#exceptedNames();
     // No name can be made up for a bracket.
     const unnamed = excepted.filter((name) => name.includes("["));
-    if (glob.split("/").some((part) => isPattern(part) && unnamed.some((name) => witness(part, name))))
+    if (glob.split("/").some((part) => isPattern(part) && unnamed.some((name) => witness(part, name)))) {
       return UNKNOWN_FILE;
+    }
     const wanted = [...excepted, ...this.context.ownFiles.flatMap((file) => file.split("/"))];
     return strictestOf(
       this.#imagined(glob, () => wanted),

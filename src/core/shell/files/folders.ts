@@ -7,7 +7,7 @@ import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } fro
 import { contentsOf, type Found, filterOf, type Sweep, suspectsAmong } from "./sweep.ts";
 
 /** How a program puts its operands in their new place. */
-export interface Placing {
+interface Placing {
   readonly links: boolean;
   /** The destination is replaced even if it is a folder. */
   readonly replaces: boolean;

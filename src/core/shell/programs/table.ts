@@ -6,7 +6,7 @@ import { TEXT } from "./text.ts";
 import { TOOLCHAINS } from "./toolchains.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
-export interface Row {
+interface Row {
   /** The first of its spellings. */
   readonly name: string;
   readonly program: Program;
@@ -30,9 +30,11 @@ export function spellingsIn(cell = ""): string[][] {
 /** Indexes are built on first use, since a line names only a few programs. */
 export const rowsOf = oncePer((table: Table): ReadonlyMap<string, Row> => {
   const rows = new Map<string, Row>();
-  for (const [names, program] of Object.entries(table))
-    for (const spellings of spellingsIn(names))
+  for (const [names, program] of Object.entries(table)) {
+    for (const spellings of spellingsIn(names)) {
       for (const spelling of spellings) rows.set(spelling, { name: spellings[0] ?? spelling, program });
+    }
+  }
   return rows;
 });
 

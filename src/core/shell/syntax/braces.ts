@@ -20,8 +20,9 @@ export function expandBraces(text: string): string[] {
     }
     limit(next.length, "text");
     limit(done.length + waiting.length + group.choices.length, "words");
-    for (const choice of group.choices.toReversed())
+    for (const choice of group.choices.toReversed()) {
       waiting.push(next.slice(0, group.start) + choice + next.slice(group.end));
+    }
   }
   return done;
 }

@@ -29,8 +29,9 @@ export function judgeCondition(test: TestExpression, world: World, line: Line): 
         const field = expandValue(side, world, line);
         if (ON_FILES.test(test.operator)) line.report(line.files.file(field, world.cwd));
         // Unlike `test`, this evaluates each side as arithmetic.
-        if (ON_NUMBERS.test(test.operator) && afterArithmetic(field.text.replace(/^\uFDD1$/, "0"), world) !== world)
+        if (ON_NUMBERS.test(test.operator) && afterArithmetic(field.text.replace(/^\uFDD1$/, "0"), world) !== world) {
           line.refuse(WHY.evaluated);
+        }
       }
   }
 }

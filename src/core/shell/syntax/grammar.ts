@@ -182,8 +182,9 @@ function walkFor(node: For | Select, world: World, line: Line): Outcome {
   const pass = (worlds: Worlds, value: Field) =>
     withJumps(line, () => after(walk(node.body, set(worlds, value), line)));
   const fields = node.wordlist?.flatMap((word) => expandWord(word, world, line)) ?? [];
-  if (node.type === "For" && fields.length > 0 && fields.every(isSingle))
+  if (node.type === "For" && fields.length > 0 && fields.every(isSingle)) {
     return either(withJumps(line, () => fields.reduce(pass, [world])));
+  }
   // How many values there are, and in what order, is not known.
   const listed = fields.flatMap((field) => (field.many ? SOMETHING : line.files.namesFor(field, world.cwd)));
   const values = node.type === "Select" || listed.length === 0 ? [SOMETHING] : listed;

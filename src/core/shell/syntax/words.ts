@@ -87,8 +87,9 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
         (/\\(c|0+(?![0-7])|x0+(?![\da-f])|x[89a-f]|[2-7]\d\d|u)/i.test(part.text) ? UNKNOWN : protect(part.value))
       );
     case "DoubleQuoted":
-      if (part.text === '"$@"' && world.parameters)
+      if (part.text === '"$@"' && world.parameters) {
         return world.parameters.map((field) => QUOTES + markValue(field, true)).join(BREAK);
+      }
       return QUOTES + part.parts.map((inner) => markPart(inner, true, world, line)).join("");
     case "Glob":
     case "BraceExpansion": {
@@ -110,8 +111,9 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
       return "/dev/fd/63";
     case "ArithmeticExpansion": {
       const expression = /^\$\(\((.*)\)\)$/s.exec(part.text)?.[1];
-      if (expression === undefined || assigns(expression) || !afterArithmetic(expression, world))
+      if (expression === undefined || assigns(expression) || !afterArithmetic(expression, world)) {
         line.refuse(WHY.evaluated);
+      }
       searchInside(part, world, line);
       return NUMBER;
     }
@@ -152,10 +154,12 @@ function markParameter(part: ParameterExpansionPart, whole: boolean, world: Worl
   const [pattern] = operands.map((operand) => markWord(operand, false, world, line));
   if (prefix === "#") return NUMBER;
   const value = index ? undefined : exact(lookUp(parameter, world));
-  if (value && operation?.type === "Default" && operation.operator.endsWith("-"))
+  if (value && operation?.type === "Default" && operation.operator.endsWith("-")) {
     return markValue({ text: value }, whole);
-  if (value && operation?.type === "Remove" && pattern !== undefined && /^[\w*?./-]+$/.test(pattern))
+  }
+  if (value && operation?.type === "Remove" && pattern !== undefined && /^[\w*?./-]+$/.test(pattern)) {
     return markValue({ text: trim(value, pattern, operation.operator) ?? UNKNOWN }, whole);
+  }
   markVariable(parameter, whole, world, line);
   return whole && !part.text.includes("@") ? UNKNOWN : WORDS;
 }

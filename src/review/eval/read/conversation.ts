@@ -22,7 +22,7 @@ export interface Call {
   result?: Result;
 }
 
-export type Entry =
+type Entry =
   | Call
   | { readonly type: "result"; readonly time: number | undefined; readonly call: Call }
   | { readonly type: "user"; readonly time: number | undefined; readonly text: string };

@@ -63,8 +63,9 @@ function isTranscript(name: string): boolean {
 export async function readTranscript(file: string): Promise<Recording[]> {
   if (isSqlite(file)) return readStore(file);
   const items = itemsIn(readTextFile(file, "transcript"), file);
-  if (items.some(({ value }) => LOG_KEYS.every((key) => member(value, key) !== undefined)))
+  if (items.some(({ value }) => LOG_KEYS.every((key) => member(value, key) !== undefined))) {
     return readLogFile(file, items);
+  }
   const session = readSession(items);
   const conversations = session ? [session] : readConversations(items);
   if (conversations.length === 0 || conversations.every(({ format }) => format === undefined)) {
