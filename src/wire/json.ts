@@ -4,7 +4,7 @@ import { type Json, member, setMember } from "../core/json.ts";
 import { quote } from "../core/text.ts";
 import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, Unreadable } from "./limits.ts";
 import { numberProblem } from "./number.ts";
-import { asciiText, hashStep } from "./text-cache.ts";
+import { asciiText, firstBytes, hashStep } from "./text-cache.ts";
 
 /** A stretch of valid UTF-8. */
 export interface Utf8 {
@@ -43,14 +43,25 @@ export function readJson(text: string | Utf8): Json | Unreadable {
   return new Reader({ bytes, start: 0, end: bytes.length }).whole();
 }
 
+// The lines of one chunk share their bytes, and so can share a view of them.
+const views = new WeakMap<Buffer, DataView>();
+
+function viewOf(bytes: Buffer): DataView {
+  let view = views.get(bytes);
+  if (view === undefined) {
+    view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    views.set(bytes, view);
+  }
+  return view;
+}
+
 class Reader {
   readonly bytes: Buffer;
+  readonly view: DataView;
   readonly start: number;
   readonly end: number;
   at: number;
   values = 0;
-  /** The hash of the string that was read last. */
-  hash = 0;
   /** The first thing that is JSON and still refused. Reading goes on after it, to find the line's id. */
   flaw: string | undefined = undefined;
   flaws = 0;
@@ -58,6 +69,7 @@ class Reader {
 
   constructor({ bytes, start, end }: Utf8) {
     this.bytes = bytes;
+    this.view = viewOf(bytes);
     this.start = start;
     this.end = end;
     this.at = start;
@@ -87,13 +99,13 @@ class Reader {
   object(depth: number): Json {
     const members: Record<string, Json> = {};
     if (this.takes(CLOSE_OBJECT)) return members;
-    // One bit for each key's hash, so that most keys need no look-up to know that they are new.
+    // One bit for each key's length and first letter, so that most keys need no look-up to know that they are new.
     let seen = 0;
     do {
       if (this.peek() !== QUOTE) throw this.unexpected("a key in double quotes");
       const { flaws } = this;
       const key = this.string();
-      const bit = 1 << this.hash;
+      const bit = 1 << (key.length * 5 + key.charCodeAt(0));
       if ((seen & bit) !== 0 && Object.hasOwn(members, key)) this.note(`The key ${quote(key)} is repeated.`);
       seen |= bit;
       if (!this.takes(COLON)) throw this.unexpected("a colon");
@@ -113,18 +125,21 @@ class Reader {
   }
 
   string(): string {
-    const { bytes, end } = this;
+    const { bytes, view } = this;
     const start = this.at + 1;
+    const stop = Math.min(this.end, bytes.length - 3);
     let hash = 0;
-    for (let at = start; at < end; at++) {
-      const byte = bytes[at] as number;
-      if (byte === QUOTE) {
-        this.at = at + 1;
-        this.hash = hash;
-        return asciiText(bytes, start, at, hash);
+    for (let at = start; at < stop; at += 4) {
+      const word = view.getInt32(at, true);
+      const plain = plainBytesIn(word);
+      if (plain === 4) {
+        hash = hashStep(hash, word);
+        continue;
       }
-      if (byte < 0x20 || byte > 0x7e || byte === BACKSLASH) break;
-      hash = hashStep(hash, byte);
+      const close = at + plain;
+      if (close >= this.end || bytes[close] !== QUOTE) break;
+      this.at = close + 1;
+      return asciiText(bytes, view, start, close, hashStep(hash, firstBytes(word, plain)));
     }
     return this.nativeString();
   }
@@ -134,17 +149,13 @@ class Reader {
     const { bytes, end } = this;
     let close = this.at + 1;
     while (close < end && bytes[close] !== QUOTE) close += bytes[close] === BACKSLASH ? 2 : 1;
-    let text: string;
     try {
-      text = JSON.parse(bytes.toString("utf8", this.at, Math.min(close + 1, end)));
+      const text: string = JSON.parse(bytes.toString("utf8", this.at, Math.min(close + 1, end)));
+      this.at = close + 1;
+      return text;
     } catch {
       throw this.unexpected("a closed string with no control character or unknown escape");
     }
-    this.at = close + 1;
-    // The same hash as the key would have without its escapes.
-    this.hash = 0;
-    for (let index = 0; index < text.length; index++) this.hash = hashStep(this.hash, text.charCodeAt(index));
-    return text;
   }
 
   /** Reads a number such as `12` or `19.99`. Any other word is left unread. */
@@ -171,9 +182,8 @@ class Reader {
 
   word(): Json {
     let end = this.at;
-    let hash = 0;
-    while (end < this.end && isInWord(this.bytes[end] as number)) hash = hashStep(hash, this.bytes[end++] as number);
-    const word = asciiText(this.bytes, this.at, end, hash);
+    while (end < this.end && isInWord(this.bytes[end] as number)) end++;
+    const word = this.bytes.toString("latin1", this.at, end);
     const known = WORDS.get(word);
     if (known === undefined && !NUMBER.test(word)) throw this.unexpected("a value");
     this.at = end;
@@ -208,6 +218,16 @@ class Reader {
     const hint = this.bytes[this.at] === 0 ? " It may be UTF-16. Send UTF-8." : "";
     return new Unreadable(`It is not JSON: expected ${wanted} ${where}.${hint}`);
   }
+}
+
+/** How many of a word's four bytes come before the first quote, backslash, control character or byte outside ASCII. */
+function plainBytesIn(word: number): number {
+  // A subtraction sets a byte's top bit only if that byte, or one before it, was too small.
+  const isControl = word - 0x20202020;
+  const isQuote = (word ^ 0x22222222) - 0x01010101;
+  const isBackslash = (word ^ 0x5c5c5c5c) - 0x01010101;
+  const marks = (word | isControl | isQuote | isBackslash) & 0x80808080;
+  return marks === 0 ? 4 : (31 - Math.clz32(marks & -marks)) >> 3;
 }
 
 export function isSpace(byte: number): boolean {

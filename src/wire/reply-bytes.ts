@@ -14,7 +14,22 @@ const BACKSLASH = 0x5c;
 
 /** With room to spare, so that no single `put` has to check for the end as it goes. */
 const bytes = Buffer.allocUnsafeSlow(CAPACITY + 4 * LONGEST_TEXT);
+const view = new DataView(bytes.buffer);
 const encoder = new TextEncoder();
+
+/** Bytes that were written before. A double holds eight ASCII bytes exactly, and is copied as fast as one character. */
+interface Stamp {
+  readonly length: number;
+  readonly doubles: readonly number[];
+}
+
+/** The members whose few values come again and again. */
+const STEADY = new Set(["decision", "code", "reason", "rule", "why", "route", "tool", "policy"]);
+const MOST_STAMPS = 1024;
+const LONGEST_STAMP = 256;
+
+/** For each key, the stamp of `"key":`, and for a steady one, those of `"key":"value"`. */
+const keys = new Map<string, Stamp & { readonly withValue: Map<string, Stamp> | undefined }>();
 
 /** Writes one line for each reply. What `write` gets is valid only until it returns. */
 export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) => void): void {
@@ -46,7 +61,7 @@ function putValue(value: Json, at: number): number {
   if (typeof value !== "object" || value === null) return putPlain(`${value}`, at);
   if (!Array.isArray(value)) return putObject(value as Record<string, Json>, at);
   let end = at;
-  for (const item of value) end = putValue(item, putByte(end === at ? 0x5b : COMMA, end));
+  for (let index = 0; index < value.length; index++) end = putValue(value[index], putByte(index ? COMMA : 0x5b, end));
   return putByte(0x5d, end === at ? putByte(0x5b, at) : end);
 }
 
@@ -54,10 +69,48 @@ function putObject(members: Readonly<Record<string, Json | undefined>>, at: numb
   let end = at;
   for (const key in members) {
     const value = members[key];
-    if (value === undefined) continue;
-    end = putValue(value, putByte(0x3a, putString(key, putByte(end === at ? 0x7b : COMMA, end))));
+    if (value !== undefined) end = putMember(key, value, putByte(end === at ? 0x7b : COMMA, end));
   }
   return putByte(0x7d, end === at ? putByte(0x7b, at) : end);
+}
+
+function putMember(key: string, value: Json, at: number): number {
+  if (at >= CAPACITY) return UNFIT;
+  const known = keys.get(key);
+  if (known === undefined) return putValue(value, putNewKey(key, at));
+  if (known.withValue === undefined || typeof value !== "string" || value.length > LONGEST_STAMP) {
+    return putValue(value, putStamp(known, at));
+  }
+  const stamp = known.withValue.get(value);
+  if (stamp !== undefined) return putStamp(stamp, at);
+  const end = putString(value, putStamp(known, at));
+  if (end < CAPACITY) remember(known.withValue, value, stampOf(at, end));
+  return end;
+}
+
+function putNewKey(key: string, at: number): number {
+  const end = putByte(0x3a, putString(key, at));
+  if (end >= CAPACITY || key.length > LONGEST_STAMP) return end;
+  const { length, doubles } = stampOf(at, end);
+  remember(keys, key, { length, doubles, withValue: STEADY.has(key) ? new Map() : undefined });
+  return end;
+}
+
+function stampOf(start: number, end: number): Stamp {
+  const doubles: number[] = [];
+  view.setFloat64(end, 0);
+  for (let at = start; at < end; at += 8) doubles.push(view.getFloat64(at, true));
+  return { length: end - start, doubles };
+}
+
+function remember<S extends Stamp>(stamps: Map<string, S>, text: string, stamp: S): void {
+  if (stamps.size >= MOST_STAMPS) stamps.clear();
+  stamps.set(text, stamp);
+}
+
+function putStamp({ length, doubles }: Stamp, at: number): number {
+  for (let index = 0; index < doubles.length; index++) view.setFloat64(at + 8 * index, doubles[index] as number, true);
+  return at + length;
 }
 
 function putString(text: string, at: number): number {
@@ -79,9 +132,13 @@ function putString(text: string, at: number): number {
 function putNumber(value: number, at: number): number {
   const cents = Math.round(value * 100);
   if (!(cents > 0 && cents < 2 ** 31 && cents / 100 === value)) return putPlain(`${value}`, at);
-  let end = putPlain(`${(cents / 100) | 0}`, at);
+  let end = putDigits((cents / 100) | 0, at);
   if (cents % 100 !== 0) end = putByte(ZERO + (((cents % 100) / 10) | 0), putByte(0x2e, end));
   return cents % 10 === 0 ? end : putByte(ZERO + (cents % 10), end);
+}
+
+function putDigits(whole: number, at: number): number {
+  return putByte(ZERO + (whole % 10), whole < 10 ? at : putDigits((whole / 10) | 0, at));
 }
 
 function putPlain(text: string, at: number): number {

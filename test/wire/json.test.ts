@@ -171,3 +171,40 @@ test("replies are written as JSON.stringify would write them, whatever their siz
   };
   fc.assert(fc.property(fc.array(reply), check), { seed: 7, numRuns: 150 });
 });
+
+test("a text is read rightly whatever its length, its place in the bytes, and what was read before it", () => {
+  const texts = Array.from({ length: 40 }, (_, length) => ["a".repeat(length), `${"a".repeat(length)}b`]).flat();
+  const odd = ['"', "\\", "\u007f", "é", "\n", "!", "#", "]"].flatMap((mark) =>
+    texts.slice(0, 16).map((text) => text + mark),
+  );
+  const many = Array.from({ length: 20_000 }, (_, index) => `user-${index % 9000}`);
+  const values = [...texts, ...odd, ...many].flatMap((text) => [text, text, text]);
+  expect(readJson(JSON.stringify(values))).toEqual(values);
+  for (const text of [...texts, ...odd]) expect(readJson(JSON.stringify(text))).toBe(text);
+  for (let code = 0; code < 0x20; code++)
+    expect(problemOf(`["abcde${String.fromCharCode(code)}", 1, 2]`)).toMatch(/not JSON/);
+});
+
+test("a string does not run on into the next line", () => {
+  const bytes = Buffer.from('"abc"   ');
+  expect(readJson({ bytes, start: 0, end: 4 })).toBeInstanceOf(Unreadable);
+});
+
+test("members that come again are written as they were the first time, even after a flood of others", () => {
+  const reason = (index) => `"${"x".repeat(index % 300)}\\ ${index % 1500}`;
+  const replies = Array.from({ length: 6000 }, (_, id) => ({
+    id,
+    reason: reason(id),
+    [`key${id % 1500}`]: { tool: id },
+  }));
+  let written = "";
+  writeReplies([...replies, ...replies], (bytes) => {
+    written += bytes;
+  });
+  expect(written).toBe(
+    replies
+      .map((reply) => `${JSON.stringify(reply)}\n`)
+      .join("")
+      .repeat(2),
+  );
+});
