@@ -6,5 +6,6 @@ export interface ClockMark {
 
 /** Time never runs backwards, so nothing expired revives. Nor does it stand still, so nothing stays valid for longer. */
 export function advanceClock(mark: ClockMark, reading: number): ClockMark {
+  if (reading === mark.reading) return mark;
   return { now: reading >= mark.now ? reading : mark.now + Math.max(0, reading - mark.reading), reading };
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { AuditSink } from "../audit/sink.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
-import { MemoryStore } from "./memory.ts";
+import { MemoryStore } from "./memory/store.ts";
 import type { PostgresDatabase } from "./postgres/database.ts";
 import type { Database } from "./sql/database.ts";
 import type { SqliteDatabase, SqliteOptions } from "./sqlite/database.ts";

@@ -5,7 +5,7 @@ import { once } from "../../src/core/once.ts";
 import { UserError } from "../../src/core/user-error.ts";
 import { policyFromText } from "../../src/policy/load.ts";
 import { preset } from "../../src/policy/presets/coding.ts";
-import { MemoryStore } from "../../src/store/memory.ts";
+import { MemoryStore } from "../../src/store/memory/store.ts";
 import { answerHook } from "../../src/surfaces/hooks/answer.ts";
 import { HOSTS } from "../../src/surfaces/hooks/hosts/all.ts";
 import { withHooks, withoutHooks } from "../../src/surfaces/hooks/install.ts";

@@ -9,7 +9,7 @@ import { policyFromText } from "../../src/policy/load.ts";
 import { formatLock, readLock } from "../../src/policy/lock.ts";
 import { Scenario } from "../../src/review/cases/scenario.ts";
 import { readStep } from "../../src/review/cases/steps.ts";
-import { MemoryStore } from "../../src/store/memory.ts";
+import { MemoryStore } from "../../src/store/memory/store.ts";
 import { requestFromValue } from "../../src/wire/request.ts";
 import { editJson, editText } from "./mutate.ts";
 import {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Gate } from "../../src/gate/gate.ts";
-import { MemoryStore } from "../../src/store/memory.ts";
+import { MemoryStore } from "../../src/store/memory/store.ts";
 import { requestFromValue } from "../../src/wire/request.ts";
 import { gateFor, load } from "../support/gate.ts";
 import * as any from "./generators.ts";

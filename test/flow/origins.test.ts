@@ -163,10 +163,10 @@ describe("results", () => {
   test("a flood forgets the oldest origins, and never a label", async () => {
     const { find, passes, gate } = await conversation();
     find({}, [{ email: "first@example.com" }]);
-    for (const batch of ["a", "b"]) {
+    for (const batch of ["a", "b", "c", "d"]) {
       find({}, [{ email: Array.from({ length: 30_000 }, (_, index) => batch + index) }]);
     }
-    expect([passes("contact", "first@example.com"), passes("contact", "b29999")]).toEqual([false, true]);
+    expect([passes("contact", "first@example.com"), passes("contact", "d29999")]).toEqual([false, true]);
     const { trace } = await gate.preview(requestFromValue({ tool: "export", run: "r1" }));
     expect(trace.find(({ check }) => check === "run")?.saw).toMatchObject({ labels: ["outside"] });
   });

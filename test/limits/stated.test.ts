@@ -9,8 +9,8 @@ import { gateFor, newApprover, policyWith } from "../support/gate.ts";
 const MIB = 2 ** 20;
 const text = (length, start = "") => start.padEnd(length, "a");
 const list = (length, item) => Array.from({ length }, (_, index) => item(index));
-/** The memory store evicts once an owner is an eighth over its cap. */
-const overCap = (cap) => cap * 1.125 + 1;
+/** The memory store evicts once it holds twice a cap. */
+const overCap = (cap) => 2 * cap + 1;
 const scoped = (scope) => ({ class: "read", schema: { properties: { value: {} } }, scope: { value: scope } });
 const call = (tool, value) => ({ tool, arguments: { value }, run: "r" });
 

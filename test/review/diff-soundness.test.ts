@@ -5,7 +5,7 @@ import { Gate } from "../../src/gate/gate.ts";
 import { argumentValidator } from "../../src/policy/schema/validator.ts";
 import { diffPolicies } from "../../src/review/diff/diff.ts";
 import { schemaFindings } from "../../src/review/diff/schema.ts";
-import { MemoryStore } from "../../src/store/memory.ts";
+import { MemoryStore } from "../../src/store/memory/store.ts";
 import { requestFromValue } from "../../src/wire/request.ts";
 import { load } from "./policies.ts";
 

@@ -3,7 +3,7 @@ import { publicKeyOf, signToken } from "../../src/core/approval/token.ts";
 import { parseDuration } from "../../src/core/duration.ts";
 import { Gate } from "../../src/gate/gate.ts";
 import { policyFromText } from "../../src/policy/load.ts";
-import { MemoryStore } from "../../src/store/memory.ts";
+import { MemoryStore } from "../../src/store/memory/store.ts";
 import { requestFromLine } from "../../src/wire/request.ts";
 
 export const CLASSES = { read: { decision: "allow" }, mutation: { decision: "needs_approval" } };

@@ -12,7 +12,7 @@ import type { Trace } from "../../core/trace.ts";
 import { Gate } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import { pathSpecs } from "../../policy/path-specs.ts";
-import { MemoryStore } from "../../store/memory.ts";
+import { MemoryStore } from "../../store/memory/store.ts";
 import { MAX_LINE_BYTES } from "../../wire/limits.ts";
 import { LineSplitter } from "../../wire/lines.ts";
 import { requestFromLine } from "../../wire/request.ts";

@@ -5,7 +5,7 @@ import type { TraceEntry } from "../../core/trace.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { Gate } from "../../gate/gate.ts";
 import { referencesIn } from "../../policy/cel/compile.ts";
-import { MemoryStore } from "../../store/memory.ts";
+import { MemoryStore } from "../../store/memory/store.ts";
 import { requestFromLine } from "../../wire/request.ts";
 import { callerWith, withFields } from "../audience.ts";
 import { expressionsOf, type ToolFacts } from "../tool-facts.ts";

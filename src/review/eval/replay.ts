@@ -7,7 +7,7 @@ import type { Caller } from "../../core/request.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
-import { MemoryStore } from "../../store/memory.ts";
+import { MemoryStore } from "../../store/memory/store.ts";
 import { readingAsHost } from "../../surfaces/hooks/readings.ts";
 import { routeOf } from "../../surfaces/hooks/route.ts";
 import { requestFromValue } from "../../wire/request.ts";
