@@ -4,7 +4,7 @@ import type { Caller } from "./request.ts";
 
 /** Why the caller lacks the tool, or undefined if they have it. Listing and deciding both ask here. */
 export function absence(tool: Tool, caller: Caller): string | undefined {
-  if (tool.decision === "never") return `Class "${tool.class}" is never a tool.`;
+  if (tool.decision === "never") return tool.classReason;
   if (!isGranted(tool, caller)) return "No grant gives this tool to the caller.";
   for (const field of tool.needs) {
     if (callerValue(caller, field) === undefined) return `The tool needs caller.${field.join(".")}.`;
@@ -16,8 +16,8 @@ export function toolsOf(policy: Policy, caller: Caller): Tool[] {
   return [...policy.tools.values()].filter((tool) => absence(tool, caller) === undefined);
 }
 
-function isGranted({ grants }: Tool, caller: Caller): boolean {
-  for (const grant of grants) if (reaches(grant, caller)) return true;
+function isGranted({ audience }: Tool, caller: Caller): boolean {
+  for (const grant of audience) if (reaches(grant, caller)) return true;
   return false;
 }
 

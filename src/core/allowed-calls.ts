@@ -4,6 +4,7 @@ import type { ResultRequest } from "./request.ts";
 import type { Run } from "./run.ts";
 import type { CallRecord } from "./state.ts";
 import type { Step } from "./step.ts";
+import { digitsOf } from "./text.ts";
 
 /** What an allowed call leaves for the time when its result comes. */
 export type CallNotes = {
@@ -25,7 +26,7 @@ export function notesOf(call: CallRecord): CallNotes {
 }
 
 export function executionId(execution: number): string {
-  return `x${execution}`;
+  return `x${digitsOf(execution)}`;
 }
 
 const UNKNOWN: Refusal = {
@@ -38,6 +39,6 @@ const AMBIGUOUS: Refusal = { code: "invalid_request", why: "Several allowed call
 export function findOpenCall(step: Step, run: Run, { execution, id }: ResultRequest): CallRecord | Refusal {
   if (execution !== undefined && !/^x[1-9]\d{0,14}$/.test(execution)) return UNKNOWN;
   const query = execution !== undefined ? { execution: Number(execution.slice(1)) } : id !== null && { id };
-  const [call, other] = query ? step.facts.calls(run.caller, run.record.id, query).filter(({ open }) => open) : [];
+  const [call, other] = query ? step.facts.calls(run.caller, run.id, query).filter(({ open }) => open) : [];
   return other === undefined ? (call ?? UNKNOWN) : AMBIGUOUS;
 }

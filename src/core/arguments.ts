@@ -36,7 +36,7 @@ export function lookalikeRefusal(tool: Tool, args: JsonObject): Refusal | undefi
 function lookalike(value: Json | undefined, path: ArgumentPath, depth: number): string | undefined {
   const name = path[depth];
   if (name === undefined || typeof value !== "object" || value === null) return undefined;
-  if (isList(value)) return value.map((item) => lookalike(item, path, depth)).find((key) => key !== undefined);
+  if (isList(value)) return lookalikeAmong(value, path, depth);
   const dotted = depth + 1 < path.length ? foldCase(path.slice(depth).join(".")) : undefined;
   for (const key in value) {
     if (key.length === name.length && key !== name && differsOnlyInCase(key, name)) return key;
@@ -45,9 +45,14 @@ function lookalike(value: Json | undefined, path: ArgumentPath, depth: number): 
   return dotted === undefined ? undefined : lookalike(member(value, name), path, depth + 1);
 }
 
+function lookalikeAmong(items: readonly Json[], path: ArgumentPath, depth: number): string | undefined {
+  return items.map((item) => lookalike(item, path, depth)).find((key) => key !== undefined);
+}
+
 function differsOnlyInCase(a: string, b: string): boolean {
   // Most names differ in a first letter that is ASCII, which settles it without making new strings.
-  const [first, second] = [a.charCodeAt(0) | 0x20, b.charCodeAt(0) | 0x20];
+  const first = a.charCodeAt(0) | 0x20;
+  const second = b.charCodeAt(0) | 0x20;
   return (first === second || first > 0x7f || second > 0x7f) && foldCase(a) === foldCase(b);
 }
 

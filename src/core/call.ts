@@ -141,7 +141,7 @@ function rememberCall({ step, request, run }: Attempt, tool: Tool, notes: CallNo
   const { id } = request;
   const execution = step.facts.nextExecution();
   const standing = tool.mutates ? "unverified" : undefined;
-  const call: CallRecord = { execution, run: run.record.id, id, tool: tool.name, open: true, standing, notes };
+  const call: CallRecord = { execution, run: run.id, id, tool: tool.name, open: true, standing, notes };
   const weight = weightOf((typeof id === "string" ? id : "") + (notes === undefined ? "" : JSON.stringify(notes)));
   step.effects.push({ type: "addCall", owner: run.caller, call, weight });
   return execution;

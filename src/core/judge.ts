@@ -1,6 +1,6 @@
 import { absence, reaches } from "./access.ts";
 import { argumentAt, lookalikeRefusal, pinRefusal, withoutSecrets, withPins } from "./arguments.ts";
-import { knows } from "./flow/origins.ts";
+import { CallContext } from "./call-context.ts";
 import type { JsonObject } from "./json.ts";
 import { NO_SUCH_TOOL } from "./phrases.ts";
 import type { Requirement, Rule, Tool } from "./policy.ts";
@@ -37,8 +37,8 @@ export function findTool(step: Step, { tool: name, caller, absent }: CallRequest
   }
   if (step.trace !== undefined) {
     step.trace({ check: "tool", name, verdict: "allow" });
-    for (const grant of tool.grants.filter((grant) => reaches(grant, caller))) {
-      step.trace({ check: "grant", name: String(grant.index), verdict: "allow" });
+    for (const grant of tool.grants) {
+      if (reaches(grant, caller)) step.trace({ check: "grant", name: String(grant.index), verdict: "allow" });
     }
   }
   return tool;
@@ -46,7 +46,7 @@ export function findTool(step: Step, { tool: name, caller, absent }: CallRequest
 
 /** Every scope and rule is looked at, in an order that the file's layout does not affect. The first refusal stands. */
 export function judge(step: Step, request: CallRequest, tool: Tool, run: Run): Judgement {
-  const context = contextFor(step, request, tool, run, withPins(tool, request.arguments, request.caller));
+  const context = new CallContext(step, request, run, tool, withPins(tool, request.arguments, request.caller));
   const refusal = checkPins(step, tool, request.arguments, context.args) ?? checkSchema(step, tool, context.args);
   const judgement: Judgement = { tool, context, concerns: [], refusal, cost: 0 };
   if (refusal !== undefined) return judgement;
@@ -55,21 +55,6 @@ export function judge(step: Step, request: CallRequest, tool: Tool, run: Run): J
   checkClass(step, judgement);
   checkCost(step, judgement);
   return judgement;
-}
-
-function contextFor(step: Step, { caller, cwd }: CallRequest, tool: Tool, run: Run, args: JsonObject): ScopeContext {
-  const { disk, ownFiles, facts } = step;
-  return {
-    args,
-    caller,
-    tool,
-    run: run.view,
-    now: facts.now,
-    cwd,
-    disk,
-    ownFiles,
-    knows: (kind, value) => knows(step, run, kind, value),
-  };
 }
 
 function checkPins(step: Step, tool: Tool, given: JsonObject, args: JsonObject): Refusal | undefined {
@@ -132,7 +117,7 @@ function checkRule(step: Step, judgement: Judgement, rule: Rule): void {
 }
 
 function checkClass(step: Step, { tool, concerns }: Judgement): void {
-  const objection = tool.decision === "allow" ? undefined : { why: `Class "${tool.class}" needs approval.` };
+  const objection = tool.decision === "allow" ? undefined : { why: tool.classReason };
   step.trace?.({ check: "class", name: tool.class, verdict: objection ? "needs_approval" : "allow", objection });
   if (objection !== undefined) concerns.push(objection);
 }

@@ -33,10 +33,14 @@ export interface Tool {
   readonly name: string;
   readonly class: string;
   readonly decision: "allow" | "needs_approval" | "never";
+  /** Says what its class decides. */
+  readonly classReason: string;
   readonly mutates: boolean;
   readonly description: string | undefined;
   /** The grants that name it. */
   readonly grants: readonly Grant[];
+  /** As few grants as reach the same callers. */
+  readonly audience: readonly Grant[];
   /** Caller fields without which it is absent. */
   readonly needs: readonly (readonly string[])[];
   readonly pins: readonly Pin[];

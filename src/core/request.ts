@@ -75,9 +75,19 @@ export interface InvalidRequest extends Envelope {
 export type Request =
   CallRequest | ToolsRequest | UserRequest | ResultRequest | TurnRequest | EndRequest | InvalidRequest;
 
+const MOST_KEYS = 4096;
+const LONGEST_KEPT = 128;
+/** By id. A store finds a string that it has met before much sooner than a new one that is spelt the same. */
+const recentKeys = new Map<string, { readonly tenant: string; readonly key: string }>();
+
 /** A caller is known by tenant and id. The lengths keep one caller's key from ever spelling another's. */
 export function callerKey({ tenant = "", id = "" }: Caller): string {
-  return `${tenant.length}:${tenant}${id.length}:${id}`;
+  const recent = recentKeys.get(id);
+  if (recent?.tenant === tenant) return recent.key;
+  const key = [tenant.length, ":", tenant, id.length, ":", id].join("");
+  if (recentKeys.size >= MOST_KEYS) recentKeys.clear();
+  if (key.length <= LONGEST_KEPT) recentKeys.set(id, { tenant, key });
+  return key;
 }
 
 /** The caller as logs and approvers see it. Claims may be private. */

@@ -31,11 +31,25 @@ type Census = { readonly open: number; readonly closed: number; readonly nextIdl
 export class Run {
   /** The key of its caller. */
   readonly caller: string;
-  readonly record: RunRecord;
+  readonly id: string;
+  readonly #now: number;
+  #record: RunRecord | undefined;
 
-  constructor(caller: string, record: RunRecord) {
+  /** Without a record, it begins now. */
+  constructor(caller: string, id: string, now: number, record?: RunRecord) {
     this.caller = caller;
-    this.record = record;
+    this.id = id;
+    this.#now = now;
+    this.#record = record;
+  }
+
+  static of(caller: string, record: RunRecord): Run {
+    return new Run(caller, record.id, record.active, record);
+  }
+
+  get record(): RunRecord {
+    this.#record ??= freshRecord(this.id, this.#now, 0);
+    return this.#record;
   }
 
   /** Owns the entries that go when the run does. */
@@ -68,14 +82,14 @@ export function enterRun(step: Step, request: Envelope): Run | Refusal {
   const caller = callerKey(request.caller);
   const id = request.run ?? "";
   const { now } = step.facts;
-  if (!step.policy.tracksRuns) return new Run(caller, freshRecord(id, now, 0));
+  if (!step.policy.tracksRuns) return new Run(caller, id, now);
   const stored = read<RunRecord>(step, { kind: "run", owner: caller, key: id });
   const record = id === "" ? sharedRecord(step, caller, stored) : namedRecord(step, caller, id, stored);
   if ("code" in record) {
     step.trace?.({ check: "run", name: id, verdict: "deny", objection: record });
     return record;
   }
-  const run = new Run(caller, { ...record, active: now });
+  const run = Run.of(caller, { ...record, active: now });
   step.trace?.({ check: "run", name: id, verdict: "allow", saw: { ...run.view } });
   if (stored?.active !== now) write(step, addressOf(step, run), run.record, Infinity);
   return run;
@@ -85,7 +99,7 @@ function sharedRecord(step: Step, caller: string, stored: RunRecord | undefined)
   const { now } = step.facts;
   if (stored === undefined) return freshRecord("", now, 0);
   if (now - stored.active < DAY) return stored;
-  forget(step, new Run(caller, stored));
+  forget(step, Run.of(caller, stored));
   return freshRecord("", now, stored.generation + 1);
 }
 
@@ -107,7 +121,7 @@ function withoutIdleRuns(step: Step, caller: string): Census {
   const records = step.facts.list("run", caller) as readonly RunRecord[];
   const idle = records.filter(({ id, active }) => id !== "" && now - active >= IDLE_LIMIT);
   // Their calls have expired by now. Dropping those run by run would search all of the caller's for each.
-  for (const record of idle) forgetEntries(step, new Run(caller, record));
+  for (const record of idle) forgetEntries(step, Run.of(caller, record));
   closeRuns(
     step,
     caller,
@@ -152,7 +166,7 @@ export function endRun(step: Step, run: Run): void {
 
 function forget(step: Step, run: Run): void {
   forgetEntries(step, run);
-  step.effects.push({ type: "dropCalls", owner: run.caller, run: run.record.id });
+  step.effects.push({ type: "dropCalls", owner: run.caller, run: run.id });
 }
 
 function forgetEntries(step: Step, run: Run): void {

@@ -35,6 +35,11 @@ export function quote(value: Json): string {
   return visible(shorten(JSON.stringify(typeof value === "string" ? shorten(value, 200) : value), 210));
 }
 
+/** For a number that only ever rises. V8 keeps the text of each number that it converts, until long after it is used. */
+export function digitsOf(count: number): string {
+  return count < 1000 ? `${count}` : `${Math.floor(count / 1000)}${`${1000 + (count % 1000)}`.slice(1)}`;
+}
+
 /** `1 call`, `2 calls`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;

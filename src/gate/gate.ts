@@ -9,7 +9,7 @@ import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
 import type { Caller, CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
-import { messageOf, visible } from "../core/text.ts";
+import { digitsOf, messageOf, visible } from "../core/text.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import { UserError } from "../core/user-error.ts";
 import { stateFolderIfAny } from "../store/default-path.ts";
@@ -203,8 +203,8 @@ export class Gate {
 
   /** Ids that are short enough to type: 64 random bits for the gate, and a count. */
   readonly #newId = (): string => {
-    this.#idPrefix ??= randomHex(8);
-    return `${this.#idPrefix}-${++this.#idsMade}`;
+    this.#idPrefix ??= `${randomHex(8)}-`;
+    return this.#idPrefix + digitsOf(++this.#idsMade);
   };
 }
 

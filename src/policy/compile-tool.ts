@@ -16,15 +16,19 @@ import { argumentPath } from "./validate/context.ts";
 /** What other parts of the policy say about a tool. */
 interface Attachments {
   readonly grants: readonly Grant[];
+  readonly audience: readonly Grant[];
   readonly rules: readonly Rule[];
   readonly budgets: readonly Budget[];
   readonly verifies: boolean;
 }
 
+const CLASS_DECIDES = { allow: "is allowed", needs_approval: "needs approval", never: "is never a tool" };
+
 export function compileTool(within: Compilation, name: string, tool: ToolDocument, attached: Attachments): Tool {
   const { document } = within;
   const schema = within.schemaOf(name);
   const toolClass = classOf(document, tool);
+  const decision = toolClass?.decision ?? "never";
   const pathOf = (argument: string) => argumentPath(schema, argument);
   const secret = (tool.secret ?? []).map(pathOf);
   const pins = byKey(tool.pins).map(([argument, from]) => ({ argument, from: from.split(".").slice(1) }));
@@ -44,10 +48,12 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
   return Object.freeze({
     name,
     class: tool.class,
-    decision: toolClass?.decision ?? "never",
+    decision,
+    classReason: `Class "${tool.class}" ${CLASS_DECIDES[decision]}.`,
     mutates: mutates(document, tool),
     description: tool.description ?? route?.definition.description,
     grants: attached.grants,
+    audience: attached.audience,
     needs: [...(tool.identity ? [["id"]] : []), ...(route?.source.needs ?? []), ...pins.map(({ from }) => from)],
     pins,
     guarded: [...pinned.map((argument) => [argument]), ...scopes.map(({ path }) => path)],

@@ -4,6 +4,7 @@ import { canonicalJson, type Json } from "../core/json.ts";
 import { addTo, byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
 import type { Approver, Budget, Grant, GrantCondition, Policy, Rule } from "../core/policy.ts";
+import { audienceFinder } from "./audience.ts";
 import type { Compilation } from "./compilation.ts";
 import { compileApproval, compileTool } from "./compile-tool.ts";
 import { type Coverage, toolFinder } from "./coverage.ts";
@@ -28,9 +29,11 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
   const rules = attach(byId(document.rules), (rule) => compileRule(within, rule));
   const budgets = attach(budgetDocuments, compileBudget);
   const verifiers = new Set(Object.values(document.tools).map(({ outcome }) => outcome?.tool));
+  const audienceOf = audienceFinder();
   const tools = byKey(document.tools).map(([name, tool]) =>
     compileTool(within, name, tool, {
       grants: grants.get(name) ?? [],
+      audience: audienceOf(grants.get(name) ?? []),
       rules: rules.get(name) ?? [],
       budgets: budgets.get(name) ?? [],
       verifies: verifiers.has(name),

@@ -33,10 +33,10 @@ export function readCaller(value: unknown, own: Own): Caller {
 
 function readRoles(value: unknown): string[] {
   const roles: unknown[] | undefined = Array.isArray(value) && value.length <= MAX_ROLES ? value.slice() : undefined;
-  if (roles?.findIndex((role) => !isRole(role)) === -1) return roles as string[];
+  if (roles?.findIndex(isNoRole) === -1) return roles as string[];
   throw wrongField("caller.roles", `a list of at most ${MAX_ROLES} strings`);
 }
 
-function isRole(value: unknown): value is string {
-  return typeof value === "string" && value.length <= MAX_NAME_LENGTH;
+function isNoRole(value: unknown): boolean {
+  return typeof value !== "string" || value.length > MAX_NAME_LENGTH;
 }

@@ -31,7 +31,9 @@ function copy(value: unknown, depth: number, seen: { values: number }): Json {
     if (tag !== "[object Object]") throw new Unreadable(`It holds ${tag}, which is not JSON.`);
   }
   const members = {};
-  for (const key of Object.keys(value)) {
+  for (const key in value) {
+    // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 skips this form inside a for-in loop, and not Object.hasOwn
+    if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
     const item = (value as Record<string, unknown>)[key];
     if (item !== undefined) setMember(members, key, copy(item, depth + 1, seen));
   }

@@ -17,13 +17,25 @@ let size = 0;
 export function fingerprint(secret: string, action: Action): { key: string; size: number } {
   const { tool, arguments: args, run, cwd, sealed, policy } = action;
   const { roles, surface, agent, task } = action.caller;
-  lanes[0] = lanes[1] = size = 0;
-  mixText(secret, HEX_DIGITS);
-  mixText(policy, HEX_DIGITS);
+  startFrom(secret, policy);
   for (const part of [tool, args, run, cwd, sealed, roles, surface, agent, task]) mixValue(part ?? null);
   const first = lanes[0] as number;
   const second = lanes[1] as number;
   return { key: String.fromCharCode(first, first >>> 16, second, second >>> 16), size };
+}
+
+let seed = { secret: "", policy: "", first: 0, second: 0, size: 0 };
+
+function startFrom(secret: string, policy: string): void {
+  if (secret !== seed.secret || policy !== seed.policy) {
+    lanes[0] = lanes[1] = size = 0;
+    mixText(secret, HEX_DIGITS);
+    mixText(policy, HEX_DIGITS);
+    seed = { secret, policy, first: lanes[0], second: lanes[1], size };
+  }
+  lanes[0] = seed.first;
+  lanes[1] = seed.second;
+  size = seed.size;
 }
 
 const number = new Float64Array(1);

@@ -1,6 +1,6 @@
 import { withoutSecrets } from "../arguments.ts";
 import { isoTime } from "../duration.ts";
-import { sameJson } from "../json.ts";
+import { deepFreeze, sameJson } from "../json.ts";
 import type { Concern, Judgement } from "../judge.ts";
 import { SEND_AGAIN } from "../phrases.ts";
 import type { Approver, Requirement, Tool } from "../policy.ts";
@@ -8,12 +8,13 @@ import type { HostApproval, Refusal } from "../reply.ts";
 import type { CallRequest } from "../request.ts";
 import type { Step } from "../step.ts";
 import { visible } from "../text.ts";
-import type { PendingAction } from "./action.ts";
+import type { Action, PendingAction } from "./action.ts";
 import { describeRequirement, hasQuorum, KEYS_UNKNOWN } from "./approvers.ts";
 import {
   actionOf,
   addressOf,
   findPending,
+  type PendingAddress,
   type PendingRecord,
   type Signature,
   savePending,
@@ -28,6 +29,8 @@ export type Settlement =
   | { readonly state: "waiting"; readonly reason: string; readonly approval: HostApproval | PendingAction }
   | { readonly state: "refused"; readonly refusal: Refusal; readonly id?: string; readonly approvers?: string[] };
 
+type Requirements = readonly Requirement[];
+
 const NO_TOKENS: readonly string[] = Object.freeze([]);
 const UNNEEDED: Settlement = { state: "unneeded" };
 const INVALID: Settlement = {
@@ -37,12 +40,7 @@ const INVALID: Settlement = {
     why: "The approval token is wrong, expired or spent, or is for another action. Ask again without it.",
   },
 };
-const NO_APPROVER: Requirement = Object.freeze({
-  by: Object.freeze([]),
-  quorum: 1,
-  excludeCaller: false,
-  ttl: 600_000,
-});
+const NO_APPROVER: readonly Requirement[] = [deepFreeze({ by: [], quorum: 1, excludeCaller: false, ttl: 600_000 })];
 
 /** Weighs a call's concerns against the approvals that it has, and opens or spends its pending action. */
 export function settle(step: Step, request: CallRequest, judgement: Judgement): Settlement {
@@ -63,42 +61,63 @@ export function settle(step: Step, request: CallRequest, judgement: Judgement): 
 /** A rejection must hold even if the run or the clock has since removed the need to ask. */
 function mayHaveAsked({ policy }: Step, { scopes, rules }: Tool): boolean {
   if (policy.approvers.size === 0) return false;
-  if (policy.tracksRuns && scopes.length > 0) return true;
-  return rules.some(({ decision, readsClock }) => decision === "needs_approval" && (readsClock || policy.tracksRuns));
+  for (const { decision, readsClock } of rules) {
+    if (decision === "needs_approval" && (readsClock || policy.tracksRuns)) return true;
+  }
+  return policy.tracksRuns && scopes.length > 0;
 }
 
-function requirementsOf(tool: Tool, concerns: readonly Concern[]): Requirement[] {
-  const base = tool.approval ?? (concerns.every(({ approval }) => approval) ? undefined : NO_APPROVER);
-  const requires = base === undefined ? [] : [base];
-  for (const { approval } of concerns) if (approval !== undefined) requires.push(approval);
-  return requires;
+function requirementsOf(tool: Tool, concerns: readonly Concern[]): readonly Requirement[] {
+  if (!concerns.some(hasOwnApproval)) return tool.approval === undefined ? NO_APPROVER : alone(tool.approval);
+  const base = tool.approval ? [tool.approval] : concerns.every(hasOwnApproval) ? [] : NO_APPROVER;
+  return [...base, ...concerns.flatMap(({ approval }) => approval ?? [])];
 }
 
-function settleSigned(step: Step, request: CallRequest, judgement: Judgement, requires: Requirement[]): Settlement {
-  const { facts, policy } = step;
+function hasOwnApproval({ approval }: Concern): boolean {
+  return approval !== undefined;
+}
+
+const lists = new WeakMap<Requirement, readonly Requirement[]>();
+
+/** One list for all the pending actions that have just this requirement. */
+function alone(requirement: Requirement): readonly Requirement[] {
+  const list = lists.get(requirement) ?? [requirement];
+  lists.set(requirement, list);
+  return list;
+}
+
+/** An action that needs a signature, and its record in the store. */
+interface Pending {
+  readonly action: Action;
+  readonly address: PendingAddress;
+  readonly record: PendingRecord;
+}
+
+function settleSigned(step: Step, request: CallRequest, judgement: Judgement, requires: Requirements): Settlement {
   const action = actionOf(step, request, judgement.tool, judgement.context.args);
   const address = addressOf(step, action);
   const found = findPending(step, address);
-  if (found === undefined && request.tokens.length > 0) return INVALID;
-  if (found === undefined && requires.length === 0) return UNNEEDED;
+  if (found !== undefined) return weighSignatures(step, request, { action, address, record: found }, requires);
+  if (request.tokens.length > 0) return INVALID;
+  if (requires.length === 0) return UNNEEDED;
 
-  const record: PendingRecord = found
-    ? withRequirements(found, requires)
-    : {
-        id: step.newId(),
-        expires: facts.now + requires.reduce((shortest, { ttl }) => Math.min(shortest, ttl), Infinity),
-        why: reasonsOf(judgement.concerns),
-        requires,
-        tokens: NO_TOKENS,
-        action: facts.shared ? action : undefined,
-      };
-  const wait = (unmet: readonly Requirement[], signed: string[]): Settlement => {
-    if (record !== found) savePending(step, address, record);
-    const approval = shownPending(action, record, facts.shared, signed);
-    return { state: "waiting", reason: waitingReason(record.why, unmet), approval };
+  const { now, shared } = step.facts;
+  const record: PendingRecord = {
+    id: step.newId(),
+    expires: now + requires.reduce((shortest, { ttl }) => Math.min(shortest, ttl), Infinity),
+    why: reasonsOf(judgement.concerns),
+    requires,
+    tokens: NO_TOKENS,
+    action: shared ? action : undefined,
   };
-  if (found === undefined) return wait(request.confirmed ? requires.filter(isSigned) : requires, []);
+  savePending(step, address, record);
+  return waiting(step, action, record, request.confirmed ? requires.filter(isSigned) : requires, []);
+}
 
+function weighSignatures(step: Step, request: CallRequest, found: Pending, requires: Requirements): Settlement {
+  const { policy } = step;
+  const { action, address } = found;
+  const record = withRequirements(found.record, requires);
   const enrolled = record.tokens.length + request.tokens.length > 0 ? policy.approversNow() : policy.approvers;
   if (enrolled === undefined) return { state: "refused", refusal: { code: "state_unavailable", why: KEYS_UNKNOWN } };
   const stored = signaturesOf(enrolled, action, record, record.tokens);
@@ -120,7 +139,13 @@ function settleSigned(step: Step, request: CallRequest, judgement: Judgement, re
     if (!requires.every(isSigned)) names.push("host");
     return names.length === 0 ? UNNEEDED : { state: "approved", id: record.id, approvers: names };
   }
-  return wait(unmet, names);
+  if (record !== found.record) savePending(step, address, record);
+  return waiting(step, action, record, unmet, names);
+}
+
+function waiting(step: Step, action: Action, record: PendingRecord, unmet: Requirements, signed: string[]): Settlement {
+  const approval = shownPending(action, record, step.facts.shared, signed);
+  return { state: "waiting", reason: waitingReason(record.why, unmet), approval };
 }
 
 function isSigned({ by }: Requirement): boolean {
@@ -153,8 +178,12 @@ function reasonsOf(concerns: readonly Concern[]): string {
   return text;
 }
 
-function waitingReason(why: string, unmet: readonly Requirement[]): string {
-  let text = "";
-  for (const requirement of unmet) text += `${text && ", and by "}${describeRequirement(requirement)}`;
-  return `${why} ${SEND_AGAIN} ${text}.`;
+let lastReason = { why: "", unmet: [] as Requirements, text: "" };
+
+/** Remembers its last answer, since the very same string is much quicker to write than a new one. */
+function waitingReason(why: string, unmet: Requirements): string {
+  if (why !== lastReason.why || unmet !== lastReason.unmet) {
+    lastReason = { why, unmet, text: `${why} ${SEND_AGAIN} ${unmet.map(describeRequirement).join(", and by ")}.` };
+  }
+  return lastReason.text;
 }

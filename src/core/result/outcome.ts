@@ -55,7 +55,7 @@ export function reportMutation(step: Step, run: Run, call: CallRecord, tool: Too
 /** When a check is reported: settles each mutation that waited for it, oldest first. */
 export function reportCheck(step: Step, run: Run, request: ResultRequest, executions: readonly number[]): Progress[] {
   return executions
-    .flatMap((execution) => step.facts.calls(run.caller, run.record.id, { execution }))
+    .flatMap((execution) => step.facts.calls(run.caller, run.id, { execution }))
     .flatMap((mutation) => observe(step, run, request, mutation) ?? []);
 }
 
@@ -68,7 +68,7 @@ export function spokenOf(step: Step, run: Run, { verifies }: ResultRequest, prog
   const found = progress.find((other) => other.verifies === verifies);
   if (found !== undefined) return found;
   // Another read has settled it already.
-  const [mutation] = step.facts.calls(run.caller, run.record.id, { execution: Number(verifies.slice(1)) });
+  const [mutation] = step.facts.calls(run.caller, run.id, { execution: Number(verifies.slice(1)) });
   return { outcome: mutation?.standing, verifies };
 }
 

@@ -17,8 +17,11 @@ interface ScopeObjection extends Objection {
 export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObjection | undefined {
   const misses: Miss[] = [];
   collectMisses(scope, context, context.args, 0, misses);
-  const strictest = misses.find((miss) => denies(miss, scope.otherwise)) ?? misses[0];
-  if (strictest === undefined) return undefined;
+  return misses.length === 0 ? undefined : objectionFrom(scope, misses);
+}
+
+function objectionFrom(scope: Scope, misses: readonly Miss[]): ScopeObjection {
+  const strictest = misses.find((miss) => denies(miss, scope.otherwise)) ?? (misses[0] as Miss);
   const why = `Argument "${scope.argument}" ${strictest.why}`;
   const alike = scope.secret ? [] : misses.filter((miss) => miss.why === strictest.why && miss.detail !== undefined);
   const details = [...new Set(alike.map((miss) => miss.detail))];

@@ -34,25 +34,35 @@ function admitsType(schema: Json): Pass {
   return type === undefined ? () => true : some([type].flat().map((name) => TYPES[String(name)] ?? (() => true)));
 }
 
-function members(properties: JsonObject, rest: Json): Pass {
-  const named = new Map<string, Pass>();
-  const other = quickPass(rest);
+/** `properties`, `additionalProperties` and `required`, in one walk over the value's members. */
+function members(schema: JsonObject): Pass {
+  const required = new Set(schema.required as string[] | undefined);
+  const other = { pass: quickPass(schema.additionalProperties ?? true), isRequired: false };
+  const named = new Map<string, typeof other>();
   /** Built when a value first has the member. */
-  function passFor(name: string): Pass {
-    const schema = member(properties, name);
-    if (schema === undefined) return other;
-    const pass = quickPass(schema);
-    named.set(name, pass);
-    return pass;
+  function checkFor(name: string): typeof other {
+    const own = member(schema.properties, name);
+    if (own === undefined && !required.has(name)) return other;
+    const check = { pass: own === undefined ? other.pass : quickPass(own), isRequired: required.has(name) };
+    named.set(name, check);
+    return check;
   }
   return (value) => {
     if (!isObject(value)) return true;
-    for (const name in value) if (!(named.get(name) ?? passFor(name))(value[name] as Json)) return false;
-    return true;
+    let missing = required.size;
+    for (const name in value) {
+      const { pass, isRequired } = named.get(name) ?? checkFor(name);
+      const item = value[name];
+      if (item === undefined || !pass(item)) return false;
+      if (isRequired) missing--;
+    }
+    return missing === 0;
   };
 }
 
-const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
+const MEMBER_KEYWORDS = ["properties", "additionalProperties", "required"];
+
+const KEYWORDS: Record<string, (setting: never) => Pass> = {
   type: (type: string | string[]) => some([type].flat().map((name) => TYPES[name] ?? unsure)),
   enum: (choices: Json[]) => (value) => choices.includes(value),
   const: (only: Json) => (value) => value === only,
@@ -88,10 +98,6 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
     const pass = quickPass(schema);
     return (value) => !isObject(value) || Object.keys(value).every(pass);
   },
-  required: (names: string[]) => (value) =>
-    !isObject(value) || names.every((name) => member(value, name) !== undefined),
-  properties: (properties: JsonObject, schema) => members(properties, schema.additionalProperties ?? true),
-  additionalProperties: (rest: Json, schema) => (schema.properties ? quickPass(true) : members({}, rest)),
 };
 
 /**
@@ -100,9 +106,8 @@ const KEYWORDS: Record<string, (setting: never, schema: JsonObject) => Pass> = {
  */
 export function quickPass(schema: Json): Pass {
   if (!isObject(schema)) return schema === true ? () => true : unsure;
-  return every(
-    Object.keys(schema)
-      .filter((keyword) => keyword !== "description")
-      .map((keyword) => KEYWORDS[keyword]?.(schema[keyword] as never, schema) ?? unsure),
-  );
+  const keywords = Object.keys(schema).filter((keyword) => keyword !== "description");
+  const others = keywords.filter((keyword) => !MEMBER_KEYWORDS.includes(keyword));
+  const passes = others.map((keyword) => KEYWORDS[keyword]?.(schema[keyword] as never) ?? unsure);
+  return every(others.length < keywords.length ? [...passes, members(schema)] : passes);
 }

@@ -35,16 +35,18 @@ function build(schema: JsonObject, pinned: readonly string[]): Validator {
   const matchers = patterns.map((pattern) => ecmaMatcher(nativeRegex(pattern)));
   const shown = () => [...names].filter((name) => !pinned.includes(name));
   const text = normalize(schema);
-  const passes = quickPass(JSON.parse(text));
+  const plain: JsonObject = JSON.parse(text);
+  const passesWithKnownNames = quickPass(isOpen ? plain : { ...plain, additionalProperties: false });
+  const passes = once(() => quickPass(plain));
   const compiled = once(() => compileSchema(text));
   return (args) => {
     renewAllowance();
-    for (const name in args) {
-      if (!isOpen && !names.has(name) && !matchers.some((matches) => matches(name))) {
-        return unknownArgument(name, shown());
-      }
+    if (passesWithKnownNames(args)) return undefined;
+    for (const name of isOpen ? [] : Object.keys(args)) {
+      if (!names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
     }
-    if (passes(args)) return undefined;
+    renewAllowance();
+    if (passes()(args)) return undefined;
     const validate = compiled();
     renewAllowance();
     return validate(args) ? undefined : missFrom(validate.errors ?? []);
