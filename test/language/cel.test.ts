@@ -57,6 +57,10 @@ describe("values", () => {
     ["timestamp(int(now)) == now && duration('1.5h').getMinutes() == 90", true],
     ["[args.?o.length.orValue(0), args.?o.?gone.orValue(1), args.?gone.?deep.orValue(2)]", [4, 1, 2]],
     ["{'a': [1, 2]} == {'a': [1, 2.0]} && [1] != [1, 2] && {'a': 1} != {'b': 1} && args.o == args.o", true],
+    ["has(args.?o.length) && !has(args.?gone.deep) && args.list[?args.i].hasValue()", true],
+    ["args.?gone.items.orValue([]).all(x, x > 0) && args.?list.orValue([]).exists(x, x == 1)", true],
+    ["(duration('-1.5s') + duration('0s')).getMilliseconds()", -1500],
+    ["duration('1s') - duration('1.5s') == duration('-0.5s')", true],
     ["'untrusted' in run.labels && tool.name == 'pay'", true],
   ])("%s", (source, expected) => expect(value(source, args)).toEqual(expected));
 
@@ -89,6 +93,14 @@ describe("values", () => {
     ...["some time around May 1", "2030-02-31T00:00:00Z", "2030-01-01T00:00:00.000"].map(
       (t) => `timestamp(dyn('${t}'))`,
     ),
+    "now + duration(dyn('99999999999h')) > now",
+    "int(dyn('9007199254740993')) == int(dyn('9007199254740992'))",
+    "args.?none == null",
+    "dyn(args.?list).exists(x, true)",
+    "now.all(x, false)",
+    "args.s[?0].orValue(0)",
+    "args.list[?args.s].orValue(0)",
+    "size({dyn('constructor'): 1})",
     "args.n && true",
     "double(args.s)",
     "args.list.all(x, x > 0)",
@@ -146,6 +158,7 @@ describe("loading", () => {
     ["now < now + duration('1d')", "largest unit is h", 12],
     ["now < timestamp('next week')", "never be evaluated", 6],
     ["args.a == 9007199254740993", "too large", 10],
+    ["args.?a.items.exists(x, x > 1)", "orValue([])", 0],
     ["result.ok", "outcome", 0],
     ["args.a.all(x)", "Unknown variable: x", 0],
     ["", "ends too early", 0],

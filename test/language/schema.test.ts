@@ -1,4 +1,3 @@
-import Ajv from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { deepFreeze } from "../../src/core/json.ts";
@@ -9,6 +8,7 @@ import { compileSchema } from "../../src/policy/schema/engine.ts";
 import { normalize } from "../../src/policy/schema/normalize.ts";
 import { quickPass } from "../../src/policy/schema/quick.ts";
 import { argumentValidator } from "../../src/policy/schema/validator.ts";
+import { evaluate } from "./schema-model.ts";
 
 const one = (schema, rest = {}) => deepFreeze({ type: "object", properties: { v: schema }, ...rest });
 const missOf = (schema, v, rest = {}) => argumentValidator(one(schema, rest))({ v });
@@ -31,6 +31,22 @@ describe("validation", () => {
     [{ required: ["constructor"] }, { constructor: 1 }, {}],
     [{ contains: { const: 1 }, minContains: 2 }, [1, 1], [1, 2]],
     [{ properties: { a: {} }, unevaluatedProperties: false }, { a: 1 }, { b: 1 }],
+    [{ prefixItems: [{}, {}, { type: "string" }], uniqueItems: true }, [1, 2], [1, 1]],
+    [{ prefixItems: [{ type: "number" }], contains: { const: 1 }, unevaluatedItems: false }, [2, 1], [2, 1, 3]],
+    [{ items: { contains: { const: 1 } } }, [[1], [1]], [[1], []]],
+    [{ anyOf: [{}, { prefixItems: [{ const: 1 }] }], unevaluatedItems: false }, [1], [2]],
+    [
+      { if: { properties: { a: { const: 1 } } }, else: { minProperties: 1 }, unevaluatedProperties: false },
+      { a: 1 },
+      { a: 2 },
+    ],
+    [
+      { $ref: "#/properties/v/$defs/a", $defs: { a: { patternProperties: { a: {} } } }, unevaluatedProperties: false },
+      { a: 1 },
+      { b: 1 },
+    ],
+    [{ required: [""] }, { "": 1 }, {}],
+    [{ format: "byte" }, "YWJj\r\nZA==", "not base64\n"],
     [{ dependencies: { a: ["b"] } }, { a: 1, b: 1 }, { a: 1 }],
     [{ format: "email" }, "a@example.com", "a"],
     [{ format: "date" }, "2030-02-28", "2030-02-30"],
@@ -91,10 +107,11 @@ describe("validation", () => {
   });
 });
 
-test("the quick pass accepts, and the trimmed engine answers, as stock ajv does", () => {
-  const count = fc.nat(3);
+test("the quick pass accepts, and the engine answers, as the specification says", () => {
+  const names = ["a", "b", "constructor"];
   const scalar = fc.constantFrom(null, true, 0, 1, 1.5, 3, "", "a", "ab", "😀", "a😀", "😀😀");
-  const keyed = (item) => fc.dictionary(fc.constantFrom("a", "b"), item, { noNullPrototype: true });
+  const keyed = (item) => fc.dictionary(fc.constantFrom(...names), item, { noNullPrototype: true });
+  const each = (keywords, setting) => Object.fromEntries(keywords.split(/\s+/).map((name) => [name, setting]));
   const { schema, value } = fc.letrec((tie) => {
     const inner = fc.oneof({ maxDepth: 2 }, fc.boolean(), tie("schema"), tie("schema"));
     const settings = {
@@ -102,32 +119,31 @@ test("the quick pass accepts, and the trimmed engine answers, as stock ajv does"
       enum: fc.array(scalar, { minLength: 1, maxLength: 4 }),
       const: scalar,
       pattern: fc.constantFrom("^a", "^.$"),
-      required: fc.subarray(["a", "b"]),
-      properties: keyed(inner),
-      patternProperties: keyed(inner),
-      ...Object.fromEntries(["anyOf", "oneOf"].map((name) => [name, fc.array(inner, { minLength: 1, maxLength: 2 })])),
-      ...Object.fromEntries(["items", "additionalProperties", "not"].map((name) => [name, inner])),
-      ...Object.fromEntries(
-        "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems"
-          .split(" ")
-          .map((name) => [name, count]),
-      ),
+      uniqueItems: fc.boolean(),
+      required: fc.subarray(names),
+      dependentRequired: keyed(fc.subarray(names)),
+      ...each("properties patternProperties dependentSchemas", keyed(inner)),
+      ...each("allOf anyOf oneOf prefixItems", fc.array(inner, { minLength: 1, maxLength: 2 })),
+      ...each("items contains additionalProperties propertyNames not if then else", inner),
+      ...each("unevaluatedItems unevaluatedProperties", inner),
+      ...each("minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength", fc.nat(3)),
+      ...each("minItems maxItems minContains maxContains", fc.nat(3)),
     };
     const entry = fc.oneof(...Object.entries(settings).map(([name, setting]) => fc.tuple(fc.constant(name), setting)));
     return {
-      schema: fc.array(entry, { minLength: 1, maxLength: 3 }).map(Object.fromEntries),
+      schema: fc.array(entry, { minLength: 1, maxLength: 4 }).map(Object.fromEntries),
       value: fc.oneof({ maxDepth: 2 }, scalar, fc.array(tie("value"), { maxLength: 3 }), keyed(tie("value"))),
     };
   });
-  const stock = new Ajv({ strict: false });
-  const property = fc.property(schema, fc.array(value, { minLength: 30, maxLength: 30 }), (drawn, values) => {
+  const values = fc.sample(value, { seed: 1, numRuns: 60 });
+  const property = fc.property(schema, (drawn) => {
     renewAllowance();
     const text = normalize(drawn);
-    const [expected, actual] = [stock.compile(drawn), compileSchema(text)];
+    const [expected, actual] = [(item) => evaluate(drawn, item) !== undefined, compileSchema(text)];
     expect(values.filter(quickPass(JSON.parse(text))).filter((item) => !expected(item))).toEqual([]);
-    expect(values.map((item) => actual(item))).toEqual(values.map((item) => expected(item)));
+    expect(values.map((item) => actual(item))).toEqual(values.map(expected));
   });
-  fc.assert(property, { seed: 1, numRuns: 400 });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 describe("loading", () => {

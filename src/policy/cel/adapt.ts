@@ -3,7 +3,7 @@ import { once } from "../../core/once.ts";
 import { suggest } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
 import { celMatcher } from "../regex/matcher.ts";
-import { environment, type Helper, helperCall, literalPatterns, type ROOTS } from "./environment.ts";
+import { environment, type Helper, helperCall, literalPatterns, mapKey, type ROOTS } from "./environment.ts";
 import { Mistake, summaryOf } from "./mistake.ts";
 import { wallClock } from "./time.ts";
 
@@ -132,7 +132,7 @@ export class Adapter {
     const field = stringIn(node.args[1]);
     const held = this.#access(node.args[0], field === undefined ? [] : [field, ...path], guarded || node.op === "[?]");
     const index = this.source(node.args[1]);
-    const holder = field !== undefined && isOptional(node) ? helperCall("_holder", held) : held;
+    const holder = isOptional(node) ? helperCall("_indexed", held, index) : held;
     return `${holder}${node.op.slice(0, -1)}${field === undefined ? helperCall("_integer", index) : index}]`;
   }
 
@@ -149,10 +149,8 @@ export class Adapter {
   }
 
   #key(node: ASTNode): string {
-    const key = stringIn(node) ?? "";
-    // The library would leave such an entry out, without a word.
-    if (/^(constructor|prototype|__proto__)$/.test(key))
-      throw new Mistake(node.start, `${quote(key)} cannot be a key here`);
+    if (node.op !== "value") return helperCall("_key", this.source(node));
+    atLoad(node, () => mapKey(node.args?.valueOf()));
     return this.source(node);
   }
 
@@ -170,8 +168,12 @@ export class Adapter {
     if (subject && name === "contains" && LISTS.test(subject)) {
       throw new Mistake(node.start, "contains is for text", SEARCH_A_LIST);
     }
-    const callee = subject ? `${subject}.${name}` : name;
-    if (first?.op === "id" && (LOOPS.includes(name) || name === "bind")) {
+    const isLoop = LOOPS.includes(name);
+    if (receiver && isLoop && isOptional(receiver)) {
+      throw new Mistake(receiver.start, "a loop cannot run over a value that was read with ?", "Add .orValue([]).");
+    }
+    const callee = subject ? `${isLoop ? helperCall("_range", subject) : subject}.${name}` : name;
+    if (first?.op === "id" && (isLoop || name === "bind")) {
       // In `cel.bind(name, value, body)`, the value cannot see the name.
       const outer = rest.splice(0, name === "bind" ? 1 : 0).map(this.source);
       this.depth = Math.max(this.depth, this.#locals.push(first.args));
@@ -197,6 +199,7 @@ export class Adapter {
 
   /** One `has` covers a whole chain: `has(args.a.b)` is false, not an error, if `a` is missing. */
   #has(node: ASTNode & { op: "." }): string {
+    if (isOptional(node)) return `${this.source(node)}.hasValue()`;
     const [holder, field] = node.args;
     const held = this.#access(holder, [field], true);
     const test = `("${field}" in ${helperCall("_holder", held)})`;

@@ -2,7 +2,7 @@ import type { Environment } from "@marcbachmann/cel-js";
 import { loadBig } from "../../core/decimal.ts";
 import { once } from "../../core/once.ts";
 import { celMatcher } from "../regex/matcher.ts";
-import { dayOfYear, durationText, timestampOf, wallClock } from "./time.ts";
+import { dayOfYear, durationText, isInRange, sumOfDurations, timestampOf, wallClock } from "./time.ts";
 import { entriesOf, finite, kindOf } from "./values.ts";
 
 export const ROOTS = ["args", "caller", "tool", "run", "now", "result"] as const;
@@ -10,6 +10,7 @@ export const ROOTS = ["args", "caller", "tool", "run", "now", "result"] as const
 const LONGEST_COMPUTED_PATTERN = 256;
 const LONGEST_SEARCH = 1e9;
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const UNOPENED = "a value that was read with ? needs orValue";
 const LIMITS = { maxDepth: 1000, maxListElements: 50_000, maxMapEntries: 25_000 };
 
 /** The matchers of the patterns that policies spell out. */
@@ -26,11 +27,11 @@ export const environment = once((): Environment => {
 const HELPERS = {
   _plus: [
     "(dyn, dyn): dyn",
-    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("plus", a, b) : natively("+", a, b)),
+    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("plus", a, b) : combined("+", a, b)),
   ],
   _minus: [
     "(dyn, dyn): dyn",
-    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("minus", a, b) : natively("-", a, b)),
+    (a: unknown, b: unknown) => (areNumbers(a, b) ? exact("minus", a, b) : combined("-", a, b)),
   ],
   _times: ["(dyn, dyn): double", (a: unknown, b: unknown) => exact("times", a, b)],
   _div: ["(dyn, dyn): double", (a: unknown, b: unknown) => exact("div", a, b)],
@@ -38,11 +39,14 @@ const HELPERS = {
   _equal: ["(dyn, dyn): bool", equal],
   _in: ["(dyn, dyn): bool", isIn],
   _matches: ["(string, string): bool", matches],
-  _number: ["(dyn): double", (value: unknown) => finite(Number(value))],
+  _number: ["(dyn): double", numberFrom],
   _integer: ["(dyn): dyn", (value: unknown) => (Number.isInteger(value) ? BigInt(value as number) : scalar(value))],
   _numeral: ["(dyn): dyn", numeral],
   _needle: ["(dyn, dyn): dyn", needle],
   _holder: ["(dyn): dyn", holder],
+  _indexed: ["(dyn, dyn): dyn", indexed],
+  _range: ["(A): A", range],
+  _key: ["(A): A", mapKey],
   _timestamp: ["(dyn): google.protobuf.Timestamp", timestampOf],
   _durationText: ["(dyn): string", durationText],
   _wallClock: ["(dyn, dyn): google.protobuf.Timestamp", wallClock],
@@ -87,8 +91,26 @@ function natively(operator: string, args: unknown, result: unknown): unknown {
   return apply({ args, result });
 }
 
+/** `+` and `-` for all but numbers. */
+function combined(operator: "+" | "-", a: unknown, b: unknown): unknown {
+  if (kindOf(a) === "duration" && kindOf(b) === "duration") {
+    return sumOfDurations(a as never, operator === "+" ? 1n : -1n, b as never);
+  }
+  const result = natively(operator, a, b);
+  if (result instanceof Date && !isInRange(result)) throw new Error("the time is outside the years 1 to 9999");
+  return result;
+}
+
+/** Rounding one of the library's integers would make two long ids equal. */
+function numberFrom(value: unknown): number {
+  const number = finite(Number(value));
+  if (typeof value === "number" || Number.isSafeInteger(number)) return number;
+  throw new Error("the integer is too large to be exact");
+}
+
 /** A tool may read "true" as true, so a value of another type must not slip past `== true` as merely unequal. */
 function equal(a: unknown, b: unknown): unknown {
+  if (kindOf(a) === "optional" || kindOf(b) === "optional") throw new Error(UNOPENED);
   if (a === null || b === null) return a === b;
   if (kindOf(a) !== kindOf(b)) throw new Error(`cannot compare ${kindOf(a)} with ${kindOf(b)}`);
   if (typeof a !== "object") return a === b;
@@ -121,8 +143,31 @@ function numeral(value: unknown): unknown {
 
 /** What `has` and `.?` may look into. To the library a list simply lacks the field, so `[{"force": true}]` would pass. */
 function holder(value: unknown): unknown {
-  const held = kindOf(value) === "optional" ? (value as { orValue(none: null): unknown }).orValue(null) : value;
+  const held = opened(value);
   if (held !== null && kindOf(held) !== "map") throw new Error(`a ${kindOf(held)} has no fields`);
+  return value;
+}
+
+/** The same for `[?index]`, which may also be a position in a list. */
+function indexed(value: unknown, index: unknown): unknown {
+  return Array.isArray(opened(value)) && Number.isInteger(index) ? value : holder(value);
+}
+
+function opened(value: unknown): unknown {
+  return kindOf(value) === "optional" ? (value as { orValue(none: null): unknown }).orValue(null) : value;
+}
+
+/** What a loop may run over. The library takes any other object for an empty map. */
+function range(value: unknown): unknown {
+  const kind = kindOf(value);
+  if (kind === "list" || kind === "map") return value;
+  throw new Error(kind === "optional" ? UNOPENED : `a ${kind} has no items`);
+}
+
+/** The library would leave such an entry out of a map, without a word. */
+export function mapKey(value: unknown): unknown {
+  if (/^(constructor|prototype|__proto__)$/.test(String(scalar(value))))
+    throw new Error(`"${value}" cannot be a key here`);
   return value;
 }
 

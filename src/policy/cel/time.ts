@@ -1,6 +1,7 @@
 // The library reads times with `new Date(text)`, which takes almost any text and depends on the machine's time zone.
 import { kindOf } from "./values.ts";
 
+const NANOS = 1_000_000_000n;
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 
@@ -12,9 +13,26 @@ const DURATION = /^[+-]?(?:(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:ns|us|µs|ms
 export function timestampOf(value: unknown): Date {
   if (value instanceof Date) return value;
   const time = new Date(typeof value === "number" ? value * 1000 : parseTime(value));
-  const year = time.getUTCFullYear();
-  if (year >= 1 && year <= 9999) return time;
+  if (isInRange(time)) return time;
   throw new Error("a timestamp is written like 2030-01-31T09:00:00Z, with its zone, or is seconds since 1970");
+}
+
+/** The library lets a sum run on into a time that is neither before nor after any other. */
+export function isInRange(time: Date): boolean {
+  const year = time.getUTCFullYear();
+  return year >= 1 && year <= 9999;
+}
+
+interface Duration {
+  readonly seconds: bigint;
+  readonly nanos: number;
+}
+
+/** The library is a second out when a negative duration has a fraction. */
+export function sumOfDurations(a: Duration, sign: 1n | -1n, b: Duration): Duration {
+  const nanosOf = ({ seconds, nanos }: Duration) => seconds * NANOS + BigInt(nanos);
+  const total = nanosOf(a) + sign * nanosOf(b);
+  return Reflect.construct(a.constructor, [total / NANOS, Number(total % NANOS)]);
 }
 
 function parseTime(value: unknown): number {
