@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { renameSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
 import { schemaProblems } from "../../src/policy/schema/check.ts";
 import { project } from "../gateway/client.ts";
 import { hasPostgres, SQL_KINDS } from "../store/states.ts";
@@ -67,6 +68,10 @@ describe.each(SQL_KINDS)("on %s", (kind) => {
     expect(await ids({})).toHaveLength(4);
   });
 
+  test("a value is not cut short at a NUL", async () => {
+    await expect((await shop()).read({ tenant: "acme\0x" })).rejects.toMatchObject({ wasSent: false });
+  });
+
   test("a new column changes a tool that lists none, and no other", async () => {
     for (const [settings, absent] of [
       [{}, ["read_orders"]],
@@ -101,6 +106,40 @@ test.runIf(hasPostgres)("PostgreSQL keeps decimals and dates as stored, and a vi
   expect((await call("read_staff")).value).toEqual({ rows: [], more: false });
 });
 
+test.runIf(hasPostgres)("a cancelled PostgreSQL query does not hold up the source's end", async () => {
+  const { url, run } = await shopDatabase("postgres");
+  await run("create view napping as select pg_sleep(600)::text as nap");
+  const { upstream } = await open({ sql: url, timeout: "10m" });
+  const client = new AbortController();
+  const call = upstream.call({}, { name: "read_napping", arguments: {}, signal: client.signal });
+  const naps = "select pid from pg_stat_activity where wait_event = 'PgSleep' and query like '%napping%'";
+  await vi.waitUntil(async () => (await run(naps)).length > 0, 20_000);
+  client.abort(new Error("cancelled"));
+  await expect(call).rejects.toThrow("cancelled");
+  await upstream.close();
+  await run(naps.replace("pid", "pg_terminate_backend(pid)"));
+});
+
+test.runIf(hasPostgres)("a broken pattern tells nothing of another tenant's rows", async () => {
+  const { url, run } = await shopDatabase("postgres");
+  await run(`
+    create table owners as select id, tenant from orders;
+    create view cards as select owners.tenant, card from orders join owners using (id);`);
+  const { call } = await open({ sql: url });
+  const guess = (value) =>
+    call("read_cards", { tenant: "acme", where: [{ column: "card", op: "like", value }] }).catch(String);
+  expect(await guess("422\\")).toEqual(await guess("429\\"));
+});
+
+test("a SQLite file that is replaced is read anew", async () => {
+  const [first, second] = [await shopDatabase("sqlite"), await shopDatabase("sqlite")];
+  await second.run("insert into staff values ('ana')");
+  const { call } = await open({ sql: first.url });
+  expect((await call("read_staff")).value.rows).toEqual([]);
+  renameSync(second.url, first.url);
+  expect((await call("read_staff")).value.rows).toEqual([{ name: "ana" }]);
+});
+
 test("an endless SQLite query holds up no other, and ends at the timeout or when it is cancelled", async () => {
   const { url, run } = await shopDatabase("sqlite");
   await run("create view endless as with recursive n(i) as (select 1 union all select i from n) select max(i) from n");
@@ -126,6 +165,7 @@ test("an endless SQLite query holds up no other, and ends at the timeout or when
 test("a SQLite file that is missing is not created, and a mistaken address is not repeated", async () => {
   await expect(open({ sql: "missing.db" })).rejects.toThrow(/there is no file .*missing.db/);
   await expect(open({ sql: "host=db password=hunter2" })).rejects.toThrow(/^its address is neither[^=]*$/);
+  await expect(open({ sql: "postgres://localhost:1/hunter2@127.0.0.1/shop" })).rejects.toThrow("percent-encode");
 });
 
 test("a column that returns withholds cannot be guessed through a filter", async () => {

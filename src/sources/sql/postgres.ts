@@ -1,4 +1,5 @@
 import pg from "pg";
+import { connectionSettings, explained } from "../../store/postgres/connection.ts";
 import { REPLY_LIMIT, tooLarge } from "../connection.ts";
 import { parseExactly } from "../reply.ts";
 import { type ColumnType, type Database, Refused, type Table } from "./database.ts";
@@ -30,9 +31,9 @@ const TYPES: Record<string, ColumnType> = {
 /** Strings, dates, enums, network addresses and intervals: all are written as text and can be ordered. */
 const TEXTUAL_CATEGORIES = "SDEIT";
 
-export function openPostgres(connectionString: string, timeout: number): Database {
+export function openPostgres(url: string, timeout: number): Database {
   const pool = new pg.Pool({
-    connectionString,
+    ...connectionSettings(url),
     max: 8,
     connectionTimeoutMillis: timeout,
     query_timeout: timeout + 1000,
@@ -41,9 +42,13 @@ export function openPostgres(connectionString: string, timeout: number): Databas
   // A connection that breaks fails its own query, if it has one, and the pool replaces it.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
 
-  async function query(text: string, values: readonly unknown[]) {
-    const client = await pool.connect();
+  async function query(text: string, values: readonly unknown[], signal?: AbortSignal) {
+    const client = await pool.connect().catch((error) => Promise.reject(explained(error)));
+    // The server goes on until its own timeout, but the pool could not end, or serve others, while it waited for that.
+    const hangUp = () => void client.end();
+    signal?.addEventListener("abort", hangUp);
     try {
+      signal?.throwIfAborted();
       await client.query(`begin read only; set local statement_timeout = ${timeout}`);
       const { rows } = await client.query(text, [...values]);
       await client.query("rollback");
@@ -52,6 +57,8 @@ export function openPostgres(connectionString: string, timeout: number): Databas
     } catch (error) {
       client.release(true);
       throw error instanceof pg.DatabaseError ? new Refused(error.message) : error;
+    } finally {
+      signal?.removeEventListener("abort", hangUp);
     }
   }
 
@@ -68,12 +75,13 @@ export function openPostgres(connectionString: string, timeout: number): Databas
       return tables;
     },
     placeholder: (position) => `$${position}`,
-    async rows(statement, values) {
+    async rows(statement, values, signal) {
       // The server writes the JSON, which keeps dates as stored, and it stops sending rows past the limit.
       const rows = await query(
         `select case when sum(octet_length(json)) over (rows unbounded preceding) <= ${REPLY_LIMIT} then json end as json
          from (select row_to_json(r.*)::text as json from (${statement}) r) rows`,
         values,
+        signal,
       );
       if (rows.some(({ json }) => json === null)) throw tooLarge(REPLY_LIMIT);
       return rows.map(({ json }) => parseExactly(json));

@@ -67,6 +67,8 @@ export function buildSelect(read: Read, args: JsonObject, placeholder: (position
   const given = (name: string) => member(args, option(read, name));
   const bind = (value: Json | undefined) => {
     if (value === undefined || typeof value === "object") throw new NotSent("a comparison needs one plain value");
+    // PostgreSQL refuses it, and one SQLite driver would compare only the text before it.
+    if (String(value).includes("\0")) throw new NotSent("a value cannot hold a NUL character");
     return placeholder(values.push(value));
   };
   const column = (name: Json | undefined) => {
@@ -77,6 +79,10 @@ export function buildSelect(read: Read, args: JsonObject, placeholder: (position
   const compare = (name: Json | undefined, op: Json | undefined, value: Json | undefined) => {
     if (op === "is null" || op === "is not null") return `${column(name)} ${op}`;
     if (op === "in") return `${column(name)} in (${(isList(value) ? value : [value]).map(bind).join(", ")})`;
+    // PostgreSQL refuses it only on a row that matches up to there, and that may be a row which the pins leave out.
+    if (op === "like" && String(value).replaceAll("\\\\", "").endsWith("\\")) {
+      throw new NotSent("a pattern cannot end in a single backslash");
+    }
     if (op === "like") return `cast(${column(name)} as text) like ${bind(value)}`;
     if (!OPERATORS.includes(op as string)) throw new NotSent(`${quote(op ?? null)} is not an operator`);
     return `${column(name)} ${op} ${bind(value)}`;

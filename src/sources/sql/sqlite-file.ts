@@ -1,6 +1,6 @@
+import { statSync } from "node:fs";
 import type { DatabaseSync } from "node:sqlite";
 import type { Json } from "../../core/json.ts";
-import { once } from "../../core/once.ts";
 import { messageOf } from "../../core/text.ts";
 import { sqliteDriver } from "../../store/sqlite/driver.ts";
 import { REPLY_LIMIT } from "../connection.ts";
@@ -40,10 +40,17 @@ export function tablesIn(path: string): Map<string, Table> {
 
 /** Gives a function that answers queries on one file. It blocks for as long as a query takes. */
 export function queryAnswerer(path: string): (query: Query) => Answer {
-  const database = once(() => openToRead(path));
+  let opened: { readonly inode: bigint; readonly database: DatabaseSync } | undefined;
   return (query) => {
     try {
-      return select(database(), query);
+      // SQLite would go on reading a file that another has replaced.
+      const inode = statSync(path, { bigint: true }).ino;
+      if (opened?.inode !== inode) {
+        opened?.database.close();
+        opened = undefined;
+      }
+      opened ??= { inode, database: openToRead(path) };
+      return select(opened.database, query);
     } catch (error) {
       return { refused: messageOf(error) };
     }

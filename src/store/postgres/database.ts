@@ -1,8 +1,17 @@
-import { Client, escapeLiteral, Pool, type PoolClient, type QueryResult, TypeOverrides, types } from "pg";
+import {
+  Client,
+  type ClientConfig,
+  escapeLiteral,
+  Pool,
+  type PoolClient,
+  type QueryResult,
+  TypeOverrides,
+  types,
+} from "pg";
 import { LONGEST_TIMER } from "../../core/duration.ts";
-import { messageOf } from "../../core/text.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
+import { connectionSettings, explained } from "./connection.ts";
 import { LOCK_EVERYTHING } from "./locks.ts";
 import { CHAINS, MIGRATIONS } from "./schema.ts";
 
@@ -31,11 +40,12 @@ export class PostgresDatabase implements Database {
   constructor(url: string, options: StoreOptions) {
     this.timeout = options.timeout ?? DEFAULT_TIMEOUT;
     this.#lockTimeout = options.lockTimeout ?? this.timeout;
-    this.location = locationOf(url);
+    const settings = connectionSettings(url);
+    this.location = locationOf(settings);
     const numbers = new TypeOverrides();
     numbers.setTypeParser(types.builtins.INT8, Number);
     this.#pool = new Pool({
-      connectionString: url,
+      ...settings,
       fallback_application_name: "remit",
       types: numbers,
       max: 4,
@@ -70,11 +80,12 @@ export class PostgresDatabase implements Database {
 
   /** Lends a connection for at most `limit` milliseconds. After any failure it is closed, which rolls back. */
   async session<T>(limit: number, work: (send: Send) => Promise<T>): Promise<T> {
+    // It throws at once if a certificate's file has gone, so no timer may be running yet.
+    const connecting = this.#pool.connect();
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`the database did not answer within ${this.timeout} ms.`)), limit);
     });
-    const connecting = this.#pool.connect();
     let failed = true;
     try {
       const client = await Promise.race([connecting, late]);
@@ -82,8 +93,7 @@ export class PostgresDatabase implements Database {
       failed = false;
       return result;
     } catch (error) {
-      // A refusal on each of a host's addresses comes as one error without a message.
-      throw error instanceof AggregateError ? new Error(error.errors.map(messageOf).join("; ")) : error;
+      throw explained(error);
     } finally {
       clearTimeout(timer);
       if (failed) connecting.then((client) => client.release(true)).catch(() => {});
@@ -109,10 +119,8 @@ export class PostgresDatabase implements Database {
 }
 
 /** The URL without its password or options. */
-function locationOf(url: string): string {
-  // With one of these unescaped, part of the password would be read as the port or the database, and then shown.
-  if (/^\w+:\/\/[^@:]*:[^@]*[/?#][^@]*@/.test(url)) throw new Error("percent-encode each / ? # and @ in its password.");
-  const { user, host, port, database } = new Client(url);
+function locationOf(settings: ClientConfig): string {
+  const { user, host, port, database } = new Client(settings);
   return `postgres://${user ?? ""}@${host}:${port}/${database ?? ""}`;
 }
 
