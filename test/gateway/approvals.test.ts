@@ -101,6 +101,13 @@ describe('under "by": "host"', () => {
     expect(auditOf(folder).filter(({ code }) => code === "approved")).toHaveLength(2);
   });
 
+  test("a client of the older protocol that fails to ask has not confirmed", async () => {
+    const folder = await hostProject();
+    const { call } = await connect("1.x", folder, { elicit: () => Promise.reject(new Error("no window")) });
+    expect(textOf(await call("write"))).toContain("The call has not run. The user did not confirm it.");
+    expect(writes(folder)).toBe(0);
+  });
+
   test("a client that cannot ask gets a refusal that says so", async () => {
     const { call } = await connect("2.x modern", await hostProject());
     expect(textOf(await call("write"))).toContain("this client cannot ask");

@@ -159,3 +159,10 @@ test("on SIGTERM a running call is logged, the run is ended and the source's pro
   expect(auditOf(folder).slice(-2)).toMatchObject([{ tool: "hang", outcome: "unverified" }, { type: "end" }]);
   expect(existsSync(`/proc/${pid}`)).toBe(false);
 });
+
+test("the 1.x client can list a tool that has true or false for an argument's schema", async () => {
+  const schema = { properties: { value: true, tenant: false } };
+  const folder = await project({ sources, tools: { echo: { class: "read", source: "s", schema } } });
+  const { tools } = await (await connect("1.x", folder)).client.listTools();
+  expect(tools[0].inputSchema.properties).toEqual({ value: {}, tenant: { not: {} } });
+});

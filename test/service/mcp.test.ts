@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { project, textOf, toolCall } from "../gateway/client.ts";
@@ -56,6 +57,34 @@ test.each(["legacy", { pin: "2026-07-28" }])("serves a client of the era %j, acr
   expect(await host.call("write", { value: 2 })).toContain("unknown_tool");
   expect(await host.call("echo")).toContain("budget_exceeded");
   expect((await kill()).status).toBe(0);
+});
+
+test("in a session, a call ends when it is cancelled, its client leaves or the policy changes", async () => {
+  const { url, send, folder, stderr } = await gateway();
+  const { transport, call } = await connect(url, "legacy", TOKEN);
+  const headers = { ...ACCEPT, authorization: `Bearer ${TOKEN}`, "mcp-session-id": transport.sessionId };
+  const post = (message) => send("/mcp", { jsonrpc: "2.0", ...message }, headers);
+  /** Starts a call, and reads as far as its question. */
+  async function asked(id) {
+    const events = (await post(toolCall(id, "write"))).body.pipeThrough(new TextDecoderStream()).values();
+    return { events, question: JSON.parse((await events.next()).value.split("data: ")[1]) };
+  }
+
+  const cancelled = await asked("a");
+  await post({ method: "notifications/cancelled", params: { requestId: "a" } });
+  expect(await text(cancelled.events)).not.toContain('"result"');
+
+  const left = await asked("b");
+  await left.events.return();
+  await call("write", { value: "kept" });
+  await post({ id: left.question.id, result: { action: "accept" } });
+
+  const overtaken = await asked("c");
+  const file = join(folder, "policy.json");
+  writeFileSync(file, readFileSync(file, "utf8").replace('"few"', '"fewer"'));
+  await vi.waitFor(() => expect(stderr()).toContain("Reloaded"), SLOW);
+  expect(await text(overtaken.events)).toContain("has not run");
+  expect(readFileSync(join(folder, "calls.log"), "utf8")).toBe("write\n");
 });
 
 test("a session serves only its own caller, and bodies are read strictly", async () => {

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { CLIENT_CAPABILITIES_META_KEY, type ClientCapabilities, Server, type Tool } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
 import { toolsOf } from "../../core/access.ts";
-import { type Json, member } from "../../core/json.ts";
+import { type Json, type JsonObject, member } from "../../core/json.ts";
 import { toolOf } from "../../core/listing.ts";
 import type { Denied } from "../../core/reply.ts";
 import type { Caller, Request } from "../../core/request.ts";
@@ -97,7 +97,7 @@ export class Gateway {
       .map(({ name, description, mutates, listedSchema }) => ({
         name,
         description,
-        inputSchema: listedSchema() as Tool["inputSchema"],
+        inputSchema: inputSchemaOf(listedSchema()),
         // Some clients skip their own prompt on this hint, so it is the policy's word and not the source's.
         annotations: { readOnlyHint: !mutates },
       }));
@@ -116,4 +116,11 @@ export class Gateway {
     if (!target || !toolOf(this.#around.gate.policy, caller, name)) return false;
     return (await target.upstream.absentFor(caller)).has(target.name);
   }
+}
+
+/** The 1.x client refuses the whole list if one argument's schema is `true` or `false`. */
+function inputSchemaOf(schema: JsonObject): Tool["inputSchema"] {
+  const spelledOut = (each: Json | undefined) => (each === true ? {} : each === false ? { not: {} } : each);
+  const properties = Object.entries(schema.properties ?? {}).map(([name, each]) => [name, spelledOut(each)]);
+  return { ...schema, type: "object", properties: Object.fromEntries(properties) };
 }

@@ -22,7 +22,7 @@ export interface Peer {
   readonly signal: AbortSignal;
   /** Undefined if the client wants none. */
   readonly progress: ((progress: Progress) => void) | undefined;
-  /** Gives undefined if the call is cancelled first. */
+  /** Gives undefined if the client fails to answer, or the call is cancelled first. */
   ask(request: InputRequest): Promise<unknown>;
   readonly cancel: () => void;
 }
@@ -62,7 +62,7 @@ class Exchange implements Peer {
 
   /** Serves one request: until the call ends, or needs something from the client. */
   async round(context: ServerContext): Promise<{ result: CallToolResult } | { question: Question }> {
-    const { signal, envelope } = context.mcpReq;
+    const { signal } = context.mcpReq;
     this.#context = context;
     signal.addEventListener("abort", this.cancel);
     try {
@@ -78,7 +78,7 @@ class Exchange implements Peer {
       });
     } finally {
       // In the older protocol one request spans all rounds. In the newer, this request is over and the call is not.
-      if (envelope !== undefined) {
+      if (isModern(context)) {
         signal.removeEventListener("abort", this.cancel);
         this.#context = undefined;
       }
@@ -91,6 +91,10 @@ class Exchange implements Peer {
     const params = { ...update, progressToken };
     this.#context?.mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   }
+}
+
+function isModern({ mcpReq }: ServerContext): boolean {
+  return mcpReq.envelope !== undefined;
 }
 
 /** What makes two requests the same call. */
@@ -110,7 +114,7 @@ interface Held {
 
 /**
  * Calls that wait for the client's answer. `requestState` is a random handle that works once, for the same caller and
- * call, so it can be neither forged nor replayed. The SDK plays the rounds out for a client of the older protocol.
+ * call, so it can be neither forged nor replayed.
  */
 export class Rounds {
   readonly #held = new Map<string, Held>();
@@ -122,19 +126,30 @@ export class Rounds {
   ): Promise<CallToolResult | InputRequiredResult> {
     const state = context.mcpReq.requestState<string>();
     const exchange = state === undefined ? new Exchange(context, work) : this.#resume(state, call, context);
-    const next = await exchange.round(context);
-    if ("result" in next) return next.result;
-
-    const own = [...this.#held].filter(([, held]) => callerKey(held.call.caller) === callerKey(call.caller));
-    if (own[0] && own.length >= MOST_HELD_PER_CALLER) this.#release(own[0][0])?.cancel();
-    const requestState = randomHex(16);
-    const timer = setTimeout(() => this.#release(requestState)?.cancel(), ANSWER_TIME).unref();
-    this.#held.set(requestState, { call, exchange, question: next.question, timer });
-    return inputRequired({ inputRequests: { [QUESTION]: next.question.request }, requestState });
+    for (;;) {
+      const next = await exchange.round(context);
+      if ("result" in next) return next.result;
+      const { request, answer } = next.question;
+      const requestState = this.#hold(call, exchange, next.question);
+      if (isModern(context)) return inputRequired({ inputRequests: { [QUESTION]: request }, requestState });
+      // The SDK could ask a client of the older protocol for us, but would not tell us when that fails.
+      const options = { signal: exchange.signal, timeout: ANSWER_TIME };
+      answer(await context.mcpReq.send(request, options).catch(() => undefined));
+      this.#release(requestState);
+    }
   }
 
   cancelAll(): void {
     for (const state of this.#held.keys()) this.#release(state)?.cancel();
+  }
+
+  #hold(call: Subject, exchange: Exchange, question: Question): string {
+    const own = [...this.#held].filter(([, held]) => callerKey(held.call.caller) === callerKey(call.caller));
+    if (own[0] && own.length >= MOST_HELD_PER_CALLER) this.#release(own[0][0])?.cancel();
+    const requestState = randomHex(16);
+    const timer = setTimeout(() => this.#release(requestState)?.cancel(), ANSWER_TIME).unref();
+    this.#held.set(requestState, { call, exchange, question, timer });
+    return requestState;
   }
 
   #resume(state: string, call: Subject, { mcpReq }: ServerContext): Exchange {

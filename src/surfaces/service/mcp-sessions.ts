@@ -1,9 +1,10 @@
 import { type Server, WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
 import { randomHex } from "../../core/crypto.ts";
 import { DAY } from "../../core/duration.ts";
-import { canonicalJson, type JsonObject } from "../../core/json.ts";
+import { canonicalJson, type JsonObject, member } from "../../core/json.ts";
 import { callerKey } from "../../core/request.ts";
 import type { Gate } from "../../gate/gate.ts";
+import { isId } from "../../wire/fields.ts";
 import { HttpRefusal } from "../http/refusal.ts";
 import type { Gateway } from "../mcp/gateway.ts";
 import type { Client } from "./client.ts";
@@ -74,6 +75,13 @@ export class Sessions {
     await session.ready;
     const { transport } = session.connections.at(-1) as Connection;
     const response = await transport.handleRequest(request, { parsedBody: message });
+    if (message?.method === "notifications/cancelled") cancel(session, member(message.params, "requestId"));
+    if (message?.method === "tools/call" && response.ok) {
+      // No stream can be resumed here, so a client that drops one has left its call.
+      const left = () => cancel(session, message.id);
+      if (request.signal.aborted) left();
+      else request.signal.addEventListener("abort", left);
+    }
     if (request.method === "DELETE" && response.ok) await this.#end(session);
     return response;
   }
@@ -124,5 +132,14 @@ export class Sessions {
 
   #connections(): Connection[] {
     return [...this.#sessions.values()].flatMap(({ connections }) => connections.slice(-1));
+  }
+}
+
+/** The call may have begun under an earlier policy. The SDK would keep its stream open for the rest of the session. */
+function cancel({ connections }: Session, requestId: unknown): void {
+  if (!isId(requestId)) return;
+  for (const { transport } of connections) {
+    transport.onmessage?.({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
+    transport.closeSSEStream(requestId);
   }
 }
