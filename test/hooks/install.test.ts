@@ -88,6 +88,12 @@ test("--user writes through a link in HOME, and keeps a byte order mark", () => 
   expect(textOf(HOME, "dotfiles/claude.json")).toMatch(/^\ufeff.*--skip-prompts/s);
 });
 
+test("--user follows GEMINI_CLI_HOME, which stands in for HOME", () => {
+  const HOME = scratchFolder({ "policy.json": policy });
+  remit(["hook", "install", "gemini", "--user"], { cwd: HOME, env: { HOME, GEMINI_CLI_HOME: join(HOME, "moved") } });
+  expect(textOf(HOME, "moved/.gemini/settings.json")).toContain("BeforeTool");
+});
+
 test.each([
   ["--policy", "none.json"],
   ["--skip-prompts"],

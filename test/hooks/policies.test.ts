@@ -46,6 +46,14 @@ test("scopes read a patch, a pattern, a working directory and PowerShell as the 
   expect(call("claude", "PowerShell", { command: "ls" }).text).toContain("is PowerShell");
 });
 
+test("a line that Gemini CLI would unwrap or trim into another is blocked", () => {
+  const { call } = project();
+  const effectOf = (command: string) => call("gemini", "run_shell_command", { command }).effect;
+  const changed = ["bash -c cat ../x", "sh -c 'sh -c cat ../x'", 'bash -c "ls # \\\nrm ../x"', "cat .env\u00a0"];
+  expect(changed.map(effectOf)).toEqual(changed.map(() => "block"));
+  expect(["bash -c 'ls -a'", ' sh -c "ls"\n'].map(effectOf)).toEqual(["pass", "pass"]);
+});
+
 test("one name serves an MCP tool on each host that tells its server", () => {
   const { call } = project(policyOf({ "mcp__my-crm__find": {}, "coding.shell": {} }));
   const context = (server_name: string, tool_name: string) => ({ mcp_context: { server_name, tool_name } });

@@ -58,8 +58,8 @@ export interface Replies {
 export interface HookSettings {
   /** From the project's folder. */
   readonly projectFile: string;
-  /** The host's folder under HOME, the variable that moves it, and the file in it. */
-  readonly user: { readonly folder: string; readonly variable?: string; readonly file: string };
+  /** The host's folder under HOME, the variable that moves it or that stands in for HOME, and the file in it. */
+  readonly user: { readonly folder: string; readonly variable?: string; readonly home?: string; readonly file: string };
   /** What the file must hold beside `hooks`. */
   readonly header?: JsonObject;
   readonly events: readonly string[];

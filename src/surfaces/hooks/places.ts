@@ -5,7 +5,8 @@ import type { Host } from "./host.ts";
 const home = () => process.getBuiltinModule("node:os").homedir();
 
 export function userSettingsFile({ settings: { user } }: Host): string {
-  return resolve((user.variable && process.env[user.variable]) || join(home(), user.folder), user.file);
+  const { env } = process;
+  return resolve(env[user.variable ?? ""] || join(env[user.home ?? ""] || home(), user.folder), user.file);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
 import { fullPath, isAbsolute } from "../../../core/scopes/path-text.ts";
+import { UserError } from "../../../core/user-error.ts";
 import { realDisk } from "../../../gate/real-disk.ts";
 import { foldersIn, mcpName, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
 import { type Host, type Search, type ToolUse, toolTable } from "../host.ts";
@@ -26,6 +27,30 @@ function useIn(event: JsonObject): ToolUse {
   const mcp = event.mcp_context;
   if (!isObject(mcp)) return use;
   return { ...use, kind: undefined, names: [mcpName(textIn(mcp, "server_name"), textIn(mcp, "tool_name")), use.name] };
+}
+
+const WRAPPER = /^\s*(?:\S*\/)?(?:ba|z)?sh\s+-c\s+/i;
+const PLAINLY_QUOTED = /^(?:'([^']*)'|"([^"\\$`]*)")[ \t\n]*$/;
+
+/**
+ * Gemini trims a line and takes `bash -c` off it, by rules that are not a shell's. So `bash -c cat .env`, which gives
+ * `cat` no file, runs as `cat .env`.
+ */
+function runsAsWritten(line: string): boolean {
+  const edges = line.slice(0, line.length - line.trimStart().length) + line.slice(line.trimEnd().length);
+  if (/[^ \t\n]/.test(edges)) return false;
+  if (!WRAPPER.test(line)) return true;
+  const [, single, script = single] = PLAINLY_QUOTED.exec(line.replace(WRAPPER, "")) ?? [];
+  return script !== undefined && runsAsWritten(script);
+}
+
+function callIn(event: JsonObject): ToolUse {
+  const use = useIn(event);
+  const { command } = use.input;
+  if (use.kind !== "shell" || typeof command !== "string" || runsAsWritten(command)) return use;
+  throw new UserError(
+    "Gemini CLI would change this line before it runs. Give the command itself, with no `bash -c` and no odd white space around it.",
+  );
 }
 
 function outputIn(content: Json | undefined): Json | undefined {
@@ -86,7 +111,7 @@ export const gemini: Host = {
   replies: { deny: (reason) => ({ decision: "deny", reason }) },
   settings: {
     projectFile: ".gemini/settings.json",
-    user: { folder: ".gemini", file: "settings.json" },
+    user: { folder: ".gemini", home: "GEMINI_CLI_HOME", file: "settings.json" },
     events: ["BeforeTool", "AfterTool", "BeforeAgent"],
     entry: (command, seconds) => ({
       matcher: "*",
@@ -99,7 +124,7 @@ export const gemini: Host = {
     const name = textIn(event, "hook_event_name");
     switch (name) {
       case "BeforeTool":
-        return { type: "call", use: useIn(event) };
+        return { type: "call", use: callIn(event) };
       case "AfterTool": {
         const output = outputIn(member(event.tool_response, "llmContent"));
         return { type: "result", use: useIn(event), ok: !member(event.tool_response, "error"), output };
