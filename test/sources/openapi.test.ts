@@ -60,6 +60,14 @@ describe("definitions", () => {
     expect(other.seen).toEqual([]);
   });
 
+  test("another file is read from any folder, with what it merges in", async () => {
+    const spec = { openapi: "3.0.0", paths: posting({ $ref: "order.yaml#/order" }) };
+    const order = "base: &base { properties: { n: { type: integer } } }\norder: { <<: *base }";
+    const folder = scratchFolder({ "my api #1/api.json": spec, "my api #1/order.yaml": order });
+    const { tools } = await open({ openapi: "my api #1/api.json" }, folder);
+    expect(tools.x.schema.properties).toEqual({ n: { type: "integer" } });
+  });
+
   test("references that double at each level stay small", async () => {
     const next = (level) => ({ $ref: `#/components/schemas/${level + 1}` });
     const schemas = Array.from({ length: 40 }, (_, level) => ({ properties: { a: next(level), b: next(level) } }));

@@ -2,6 +2,8 @@ import { isList, isObject, type Json, type JsonObject, member } from "../../core
 import { messageOf, quote } from "../../core/text.ts";
 
 const EXTERNAL_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
+/** Stands for this disk. Given a `file:` URL, the library would encode it a second time. */
+const DISK = "https://disk.invalid/";
 const LONGEST_CHAIN = 32;
 
 /** Reads a description and the files that it refers to, which must lie on the same host or, like it, on this disk. */
@@ -17,7 +19,7 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
   const { bundle } = await import("@apidevtools/json-schema-ref-parser");
   let failure: unknown;
   async function readSibling(url: string): Promise<string> {
-    const target = new URL(url, location);
+    const target = new URL(location.protocol === "file:" ? url.replace(DISK, "file:///") : url, location);
     if (target.origin !== location.origin) throw new Error(`a $ref leads to another host: ${quote(url)}`);
     return read(target);
   }
@@ -27,8 +29,16 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
     throw error;
   };
   const sibling = { order: 1, canRead: true, read: ({ url }: { url: string }) => readSibling(url).catch(remember) };
-  const options = { resolve: { file: false, http: false, sibling } };
-  return bundle<JsonObject>(location.href, document, options).catch((error) => Promise.reject(failure ?? error));
+  // The library's own reader of YAML leaves out what `<<` merges in.
+  const merging = {
+    order: 1,
+    canParse: [".yaml", ".yml"],
+    parse: ({ data }: { data: unknown }) => parse(String(data)),
+  };
+  const options = { resolve: { file: false, http: false, sibling }, parse: { merging } };
+  return bundle<JsonObject>(location.href.replace(/^file:\/\/\//, DISK), document, options).catch((error) =>
+    Promise.reject(failure ?? error),
+  );
 }
 
 async function parse(text: string): Promise<unknown> {
