@@ -49,18 +49,18 @@ function redirectOf(response: Response, from: URL): URL | null {
 }
 
 /** The same response, except that its body fails once it has given more than `limit` bytes. */
-export function limited(response: Response, limit: number, failed?: (error: Error) => void): Response {
+export function limited(response: Response, limit: number, exceeded?: (error: Error) => void): Response {
   if (!response.body) return response;
   let size = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
       size += chunk.length;
-      if (size > limit) throw tooLarge(limit);
-      controller.enqueue(chunk);
+      if (size <= limit) return controller.enqueue(chunk);
+      exceeded?.(tooLarge(limit));
+      throw tooLarge(limit);
     },
   });
-  response.body.pipeTo(counter.writable).catch((error) => failed?.(error));
-  return new Response(counter.readable, response);
+  return new Response(response.body.pipeThrough(counter), response);
 }
 
 /** An HTTP response as a tool's reply. A gateway's 502 or 504 says only that the real server gave none. */

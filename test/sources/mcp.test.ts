@@ -93,7 +93,7 @@ describe("a server over HTTP", () => {
       return server;
     });
     return httpServer(async ({ method, headers, body }, response) => {
-      if (interfere(body, response)) return;
+      if (await interfere(body, response)) return;
       const answer = await handler.fetch(new Request("http://127.0.0.1/mcp", { method, headers, body: body || null }));
       response.writeHead(answer.status, Object.fromEntries(answer.headers));
       for await (const chunk of answer.body ?? []) response.write(chunk);
@@ -133,17 +133,45 @@ describe("a server over HTTP", () => {
     expect((await call("hello")).value).toEqual([1]);
   });
 
+  test("that drops one stream leaves the other calls running, and is compared with the lock again", async () => {
+    let [listening, release] = [undefined, undefined];
+    const { url, seen } = await remote((body, response) => {
+      if (body.includes("subscriptions/listen")) listening = response;
+      if (body.includes('"slow"')) return new Promise((resolve) => (release = resolve));
+    });
+    const { call } = await open({ mcp: { url } });
+    const slow = call("whoami", { how: "slow" });
+    await vi.waitUntil(() => release, SLOW);
+    const lists = () => seen.filter(({ body }) => body.includes("tools/list")).length;
+    const before = lists();
+    listening.destroy();
+    await vi.waitUntil(async () => (await call("whoami")) && lists() > before, SLOW);
+    release(false);
+    expect((await slow).value).toEqual([null]);
+  });
+
+  test("that wants more scope has not taken the call", async () => {
+    const challenge = { "www-authenticate": 'Bearer error="insufficient_scope", scope="admin"' };
+    const { url } = await remote(
+      (body, response) => body.includes("tools/call") && response.writeHead(403, challenge).end(),
+    );
+    const { call } = await open({ mcp: { url } });
+    await expect(call("whoami")).rejects.toMatchObject({ message: "it answered HTTP 403", wasSent: false });
+  });
+
   test("that breaks off, floods or redirects fails at once, and the next call works", async () => {
     const other = await httpServer(() => ({}));
     const { url } = await remote((body, response) => {
       const stream = () => response.writeHead(200, { "content-type": "text/event-stream" });
       if (body.includes('"break"')) return stream().write(": hi\n\n", () => response.destroy()) || true;
+      if (body.includes('"end"')) return stream().end(": bye\n\n");
       if (body.includes('"flood"')) return stream().end(`data: ${"x".repeat(9 * 2 ** 20)}`);
       if (body.includes('"away"')) return response.writeHead(307, { location: other.url }).end();
     });
-    const { call } = await open({ mcp: { url } });
+    const { call } = await open({ mcp: { url }, timeout: "20s" });
     for (const [how, message] of [
-      ["break", /closed|terminated/],
+      ["break", /closed/],
+      ["end", /closed/],
       ["flood", /8 MiB/],
       ["away", /307/],
     ]) {

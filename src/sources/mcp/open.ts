@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import {
   type CallToolResult,
   Client,
+  InsufficientScopeError,
   ProtocolError,
   SdkError,
   SdkHttpError,
@@ -17,18 +18,24 @@ import { httpUrl } from "../http.ts";
 import { errorReply, parseIfJson } from "../reply.ts";
 import { fill } from "../values.ts";
 import { ChildTransport } from "./child.ts";
-import { RemoteTransport } from "./remote.ts";
+import { BrokenOff, RemoteTransport } from "./remote.ts";
 
 /** Remit's own signal ends a request; the SDK's limit must not come first. */
 const NO_TIMEOUT = LONGEST_TIMER;
+const BRIEF = 1000;
 
 export async function openMcp(settings: McpSettings, opening: Opening, signal: AbortSignal): Promise<Connection> {
   const running = new Set<Call>();
   const { client, transport } = await connect(settings, opening, signal, running);
   client.onclose = opening.lost;
+  // The SDK does not subscribe again. A new connection does, unless this server ends each subscription at once.
+  const since = performance.now();
+  void client.autoOpenedSubscription?.closed.then(() =>
+    (performance.now() - since > BRIEF ? opening.lost : opening.changed)(),
+  );
   const explained = (error: unknown): never => {
-    // The server has forgotten the session, or does not like it any more.
-    if (error instanceof SdkHttpError) opening.lost();
+    // The server has forgotten the session, does not like it any more, or may have been replaced.
+    if (error instanceof SdkHttpError || error instanceof BrokenOff) opening.lost();
     throw explain(error, transport);
   };
 
@@ -81,6 +88,8 @@ async function connect(settings: McpSettings, opening: Opening, signal: AbortSig
       {
         capabilities: settings.sampling ? { sampling: {} } : {},
         versionNegotiation: { mode },
+        // Its own logger would print the server's words to the terminal as they are.
+        logger: { warn: (...words) => opening.warn(words.join(" ")) },
         listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: opening.changed } },
       },
     );
@@ -128,6 +137,7 @@ function transportFor(
 /** The SDK's messages quote what the server sent, which may be a whole page, or what `returns` must withhold. */
 function explain(error: unknown, transport: ChildTransport | RemoteTransport): unknown {
   if (transport.failure) return transport.failure;
+  if (error instanceof InsufficientScopeError) return new NotSent("it answered HTTP 403");
   if (error instanceof SdkHttpError) {
     const { status } = error.data;
     return new (status >= 400 && status < 500 ? NotSent : Error)(`it answered HTTP ${status}`);

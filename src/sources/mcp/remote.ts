@@ -4,7 +4,11 @@ import { limited } from "../http.ts";
 
 const FAREWELL = 500;
 
-/** Streamable HTTP with a limit on replies. When a reply breaks off it closes, so that no call waits in vain. */
+type Send = StreamableHTTPClientTransport["send"];
+
+export class BrokenOff extends Error {}
+
+/** Streamable HTTP with a limit on replies, on which no call waits for a reply that cannot come. */
 export class RemoteTransport extends StreamableHTTPClientTransport {
   /** Why it ended, if it has. */
   failure: Error | undefined;
@@ -15,11 +19,20 @@ export class RemoteTransport extends StreamableHTTPClientTransport {
       redirectPolicy: "same-origin",
       fetch: async (target, init) =>
         limited(await fetch(target, init), REPLY_LIMIT, (error) => {
-          const wasDropped = error === undefined || init?.signal?.aborted;
-          if (init?.method !== "POST" || wasDropped) return;
+          if (init?.method !== "POST") return;
           this.failure ??= error;
           void super.close();
         }),
+    });
+  }
+
+  /** When a request's stream ends without its reply, and cannot be resumed, the SDK's client goes on waiting. */
+  override send(...[message, options]: Parameters<Send>): Promise<void> {
+    if (!("method" in message && message.method.startsWith("tools/"))) return super.send(message, options);
+    return new Promise((_, reject) => {
+      // A reply that did come has settled the request by then.
+      const onRequestStreamEnd = () => setImmediate(reject, new BrokenOff("it closed the connection before its reply"));
+      super.send(message, { ...options, onRequestStreamEnd }).catch(reject);
     });
   }
 
