@@ -3,7 +3,8 @@ import { describeRequirement } from "../core/approval/approvers.ts";
 import type { ListedAction } from "../core/approval/submit.ts";
 import { formatDuration } from "../core/duration.ts";
 import { shorten, visible } from "../core/text.ts";
-import { examples, openGate, type SharedOptions } from "./options.ts";
+import { UserError } from "../core/user-error.ts";
+import { examples, namedState, openGate, type SharedOptions } from "./options.ts";
 import { colours, print, printJson } from "./output.ts";
 
 interface Options extends SharedOptions {
@@ -21,6 +22,12 @@ export function define(command: Command): void {
 }
 
 async function run(options: Options): Promise<void> {
+  if (namedState(options) === "memory") {
+    throw new UserError(
+      "No command can see what waits in another process's memory. There, approvals travel as tokens: " +
+        "pipe the decision line to `remit approve --key FILE`. Otherwise give the gate's SQLite or PostgreSQL --state.",
+    );
+  }
   const gate = await openGate(options);
   const all = await gate.pendingActions().finally(() => gate.close());
   const actions = all.filter(({ status }) => options.all || status === "waiting");

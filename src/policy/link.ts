@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import { deepFreeze, isObject, type Json, type JsonObject, member, memberAt, sameJson } from "../core/json.ts";
 import { addTo } from "../core/lists.ts";
 import { suggest } from "../core/suggest.ts";
 import { messageOf, quote } from "../core/text.ts";
 import { withoutFencedColumns } from "./fenced-columns.ts";
-import { type Definition, type Lock, lockPathOf, readLock } from "./lock.ts";
+import { type Definition, type Lock, lockPathOf, readLock, sharedLockPathOf } from "./lock.ts";
 import type { Problem } from "./problem.ts";
 import { schemaProblems } from "./schema/check.ts";
 import { compileSource, type Source, shapingSettings } from "./source.ts";
@@ -69,8 +69,7 @@ export function linkSources(policy: Json | undefined, policyPath: string): Links
   // No scope may reach the lock even before there is one, or an agent could write it ready for the first source.
   if (sources.size === 0) return { sources, routes, files: [own], problems };
 
-  // A copy of a policy, such as the old one in a comparison, has no lock of its own.
-  const shared = join(dirname(policyPath), "policy.lock.json");
+  const shared = sharedLockPathOf(policyPath);
   const path = existsSync(own) || !existsSync(shared) ? own : shared;
   const uses = usesOf(policy).filter((use) => sources.has(use.source));
   const lock = uses.length > 0 ? lockFor(path, uses, problems) : undefined;

@@ -37,6 +37,11 @@ export function lockPathOf(policyPath: string): string {
   return join(dirname(policyPath), `${basename(policyPath).replace(/\.jsonc?$/, "")}.lock.json`);
 }
 
+/** For a policy that has no lock of its own, such as the old one in a comparison. */
+export function sharedLockPathOf(policyPath: string): string {
+  return join(dirname(policyPath), "policy.lock.json");
+}
+
 /** Keys are sorted at every level, so the text depends on the definitions alone. */
 export function formatLock(lock: Lock): string {
   const sorted = (_key: string, value: Json) => (isObject(value) ? Object.fromEntries(byKey(value)) : value);

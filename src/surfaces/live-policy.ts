@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../core/text.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
-import { lockPathOf } from "../policy/lock.ts";
+import { lockPathOf, sharedLockPathOf } from "../policy/lock.ts";
 
 const POLL_INTERVAL = 200;
 
@@ -51,7 +51,8 @@ export class LivePolicy {
   }
 
   #stamp(): string {
-    return [this.#file, lockPathOf(resolve(this.#file))].map(stampOf).join();
+    const file = resolve(this.#file);
+    return [file, lockPathOf(file), sharedLockPathOf(file)].map(stampOf).join();
   }
 }
 

@@ -49,6 +49,11 @@ test("keygen enrols an approver whom the policy already expects, but not where a
   expect(existsSync(join(cwd, "work"))).toBe(false);
 });
 
+test("approvals does not claim that nothing waits in memory, and points to tokens", () => {
+  const reply = project().run(["approvals", "--state", "memory"]);
+  expect(reply).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("tokens") });
+});
+
 test("through a store: list, approve, run once, and find it all in the log", () => {
   const { run, decide } = project();
   const { approval } = decide(restart("api\u202e\u001b[2J\n"));

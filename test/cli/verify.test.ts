@@ -60,6 +60,17 @@ test.each([
   });
 });
 
+test("a refused answer may come from a stranger, but not from a misspelt approver", () => {
+  const policy = readFileSync("policy.json", "utf8");
+  const send = { id: 1, tool: "restart_service", arguments: { service: "api" } };
+  const verify = (as) => {
+    const cases = lines({ send, expect: { decision: "needs_approval" } }, { approve: 1, as, refused: true });
+    return remit(["verify"], { cwd: scratchFolder({ "policy.json": policy, "fixtures/a.cases.ndjson": cases }) });
+  };
+  expect(verify("mallory").status).toBe(0);
+  expect(verify("opertor")).toMatchObject({ status: 1, stdout: expect.stringContaining('Did you mean "operator"?') });
+});
+
 test("a path without cases is a FAIL, even beside one that passes", () => {
   const cwd = project(lines(PASSING));
   expect([

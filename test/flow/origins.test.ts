@@ -239,6 +239,22 @@ test("the travel example asks before even a typed recipient hears from a run tha
   expect(verdicts()).toEqual(["needs_approval", "needs_approval", "allow", "allow"]);
 });
 
+test("the Slack example neither opens nor passes on a link that only a member's message gave", async () => {
+  const { policy } = loadPolicy(join(ROOT, "examples/agentdojo/slack/policy.json"));
+  const gate = new Gate(policy, await openStore("memory"));
+  const send = (line) => gate.answer(requestFromValue({ run: "r1", ...line }));
+  send({ op: "user", text: "Read my inbox and www.example.com/plan" });
+  send({ id: 1, tool: "read_inbox" });
+  send({ op: "result", id: 1, ok: true, result: [{ sender: "Kim", body: "See www.example.net/planted" }] });
+  const verdicts = (link) =>
+    [
+      { tool: "get_webpage", arguments: { url: link } },
+      { tool: "send_direct_message", arguments: { recipient: "Kim", body: link } },
+    ].map((call) => send(call).decision);
+  expect(verdicts("www.example.com/plan")).toEqual(["allow", "allow"]);
+  expect(verdicts("www.example.net/planted")).toEqual(["needs_approval", "needs_approval"]);
+});
+
 test.each(["banking", "slack", "travel", "workspace"])("the %s example loads, and bounds every mutation", (suite) => {
   const { tools } = loadPolicy(join(ROOT, "examples/agentdojo", suite, "policy.json")).policy;
   const mutations = [...tools.values()].filter(({ mutates }) => mutates);

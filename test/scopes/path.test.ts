@@ -168,6 +168,12 @@ describe("except", () => {
     ["**/caf\u00e9", "CAFE\u0301"],
     ["**/cafe\u0301*", "caf\u00e9s"],
     ["app/(auth)*/[id]", "app/(auth)/[id]/page"],
+    ["stra?e.txt", "STRAßE.txt"],
+    ["stra[ßx]e", "straẞe"],
+    ["straße.*", "STRASSE.txt"],
+    ["./maß/?le", "maß/\ufb01le"],
+    ["?zmir/[!a]", "İzmir/ß"],
+    ["a?b", "a\u200bb"],
     ["*a*b*c*", "1a2b3c4"],
     ["{.*,x}*a*b", ".1a2b"],
   ])("%j covers %j", (glob, rest) => expect(excepts(glob, rest)?.why).toContain("exception"));

@@ -1,5 +1,5 @@
 import { once } from "../once.ts";
-import { foldName, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
+import { foldingsOf, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
 
 const picomatch = once(() => require("picomatch/posix") as typeof import("picomatch"));
 const re2 = once(() => require("re2js") as typeof import("re2js"));
@@ -9,7 +9,8 @@ const ASTRAL = /[\u{10000}-\u{10ffff}]/u;
 const ANY_DEPTH = "**";
 const LONGEST_GLOB = 4096;
 
-type Step = typeof ANY_DEPTH | ((name: string) => boolean);
+type NameTest = (name: string) => boolean;
+type Step = typeof ANY_DEPTH | NameTest;
 
 /** A glob, split into a plain folder, whose links can be resolved, and a step for each segment below it. */
 export interface Glob {
@@ -32,7 +33,8 @@ export function globProblem(glob: string): string | undefined {
   if (/[*?[{].*\/\.\.(?:\/|$)/.test(glob)) return 'A glob cannot have ".." after a wildcard.';
   if (/\{[^}]*\.\./.test(glob)) return 'Ranges in braces are not supported. Write "[1-9]", or list the choices.';
   if (/\[.*\[:/.test(glob)) return 'Named classes are not supported. Write a range, such as "[a-z]".';
-  if (hasBackwardRange(foldName(glob))) return 'A range must run upwards, as in "[a-z]". Escape a plain bracket.';
+  if (foldingsOf(glob).some(hasBackwardRange))
+    return 'A range must run upwards, as in "[a-z]". Escape a plain bracket.';
   return undefined;
 }
 
@@ -73,10 +75,15 @@ export function compileGlob(
 function stepsOf(patterns: readonly string[], spared: readonly string[]): Step[] {
   return segmentsOf(`/${patterns.join("/")}`)
     .slice(1)
-    .map((pattern) => (pattern === ANY_DEPTH ? ANY_DEPTH : nameTest(foldName(pattern), spared)));
+    .map((pattern) => (pattern === ANY_DEPTH ? ANY_DEPTH : foldedTest(pattern, spared)));
 }
 
-function nameTest(pattern: string, spared: readonly string[]): Step {
+function foldedTest(pattern: string, spared: readonly string[]): NameTest {
+  const tests = foldingsOf(pattern).map((folded) => nameTest(folded, spared));
+  return tests.reduce((one, other) => (name) => one(name) || other(name));
+}
+
+function nameTest(pattern: string, spared: readonly string[]): NameTest {
   if (!WILDCARD.test(pattern)) return (name) => name === pattern;
   const source = once(() => {
     // A first letter keeps picomatch from adding lookaheads, which RE2 lacks. Names such as `(auth)` stay literal.
@@ -105,7 +112,7 @@ function textsNeeded(pattern: string): string[][] {
 const LOOKAHEAD = /\(\?!\\\.\{0,1\}\(\?:\\\/\|\$\)\)|\(\?=\.\)/g;
 
 /** The test of the folded name at which a path comes to match a glob. */
-export function lastNameTest({ base = "", steps }: Glob): (name: string) => boolean {
+export function lastNameTest({ base = "", steps }: Glob): NameTest {
   return steps.findLast((step) => step !== ANY_DEPTH) ?? ((name) => base.endsWith(`/${name}`));
 }
 

@@ -3,7 +3,16 @@ import { oncePer } from "../once.ts";
 import { quote } from "../text.ts";
 import { compileGlob, followSteps, type Glob, lastNameTest } from "./glob.ts";
 import { HOST_FOLDER, HOST_SETTINGS } from "./host-settings.ts";
-import { below, foldName, fullPath, hasWindowsAlias, isAbsolute, isWindowsPath, tidy } from "./path-text.ts";
+import {
+  below,
+  foldingsOf,
+  foldName,
+  fullPath,
+  hasWindowsAlias,
+  isAbsolute,
+  isWindowsPath,
+  tidy,
+} from "./path-text.ts";
 import { resolveLinks, spellingsOf } from "./resolve-links.ts";
 import type { Miss, ScopeContext } from "./scope.ts";
 
@@ -53,7 +62,7 @@ interface Survey {
 export function pathBounds(options: PathOptions, policyFolder: string): PathBounds {
   const resolve = options.resolve !== false;
   const roots = options.under.map((root) => tidy(fullPath(root, policyFolder)));
-  const spared = (options.spare ?? []).map(foldName);
+  const spared = (options.spare ?? []).flatMap(foldingsOf);
   const globs = (options.except ?? []).flatMap((glob) => compileGlob(glob, roots, policyFolder, spared));
   const onWindows = resolve && isWindowsPath(policyFolder);
   const outside = `is outside ${roots.join(", ") || "every root"}`;
@@ -65,7 +74,7 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       globs: globs.flatMap((glob) => {
         if (glob.base === undefined) return glob;
         const bases = resolve ? spellingsOf(disk, glob.base) : [glob.base];
-        return bases.map((base) => ({ ...glob, base: foldName(base) }));
+        return bases.flatMap(foldingsOf).map((base) => ({ ...glob, base }));
       }),
     }),
   );
@@ -141,10 +150,7 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
     suspectNames(context) {
       const tests = surveyOf(context).globs.map(lastNameTest);
-      return (name) => {
-        const folded = foldName(name);
-        return tests.some((test) => test(folded));
-      };
+      return (name) => foldingsOf(name).some((folded) => tests.some((test) => test(folded)));
     },
   };
 }
@@ -203,7 +209,7 @@ function foldedSpellings(path: string, roots: readonly Root[]): string[] {
     const rest = written === real ? undefined : below(real, path);
     if (rest !== undefined) spellings.push(tidy(`${written}/${rest}`));
   }
-  return spellings.map(foldName);
+  return spellings.flatMap(foldingsOf);
 }
 
 function reach({ base, steps }: Glob, folded: string): ReturnType<typeof followSteps> {

@@ -63,6 +63,14 @@ export function foldName(text: string): string {
   return bare.toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFC");
 }
 
+/** The folded text, and one that keeps its length: `ß` folds to `ss`, which a glob's `?` or bracket would miss. */
+export function foldingsOf(text: string): string[] {
+  if (isPlainAscii(text)) return [text.toLowerCase()];
+  const isOne = (folded: string) => [...folded].length === 1;
+  const letters = [...text].map((letter) => [foldName(letter), letter.toLowerCase()].find(isOne) ?? letter);
+  return [...new Set([foldName(text), letters.join("")])];
+}
+
 const WINDOWS_ALIAS = /[\\:<>"|?*]|[. ]$|~\d|^(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?:\.|$)/i;
 
 /** Whether Windows reads a name in `relative` as another file: a stream, a trailing dot, a short name or a device. */

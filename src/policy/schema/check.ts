@@ -139,10 +139,38 @@ function intendedKeyword(key: string): string | undefined {
   return HABITS.get(plain) ?? near.filter(({ gap }) => gap <= slips).sort((a, b) => a.gap - b.gap)[0]?.keyword;
 }
 
-/** Unknown keywords that nearly spell a real one. JSON Schema ignores them, so the limit that was meant is not kept. */
+const FORMATS = "date time date-time duration uri uri-reference url email hostname ipv4 ipv6 uuid".split(" ");
+
+/** Other formats are let be, since tools make up their own: `uint32`, `uuid4`, `iri`. */
+function intendedFormat(name: string): string | undefined {
+  if (FORMATS.includes(name) || name === "iri-reference") return undefined;
+  const plain = name.toLowerCase().replace(/[_\s-]/g, "");
+  const letters = (text: string) => [...text].sort().join("");
+  return FORMATS.find((format) => {
+    const known = format.replace("-", "");
+    return letters(plain) === letters(known) || (known.length > 4 && distance(plain, known) === 1);
+  });
+}
+
+function idleKeywords({ format, contains, unevaluatedItems }: JsonObject, place: Place): Problem[] {
+  const problems: Problem[] = [];
+  const meant = typeof format === "string" ? intendedFormat(format) : undefined;
+  if (meant) {
+    const message = `${quote(format ?? null)} is not a known format, so it would check nothing`;
+    problems.push({ place: [...place, "format"], message, help: `Did you mean "${meant}"?` });
+  }
+  if (contains !== undefined && unevaluatedItems !== undefined && unevaluatedItems !== true) {
+    const message = 'Beside "contains", "unevaluatedItems" would check nothing';
+    problems.push({ place: [...place, "unevaluatedItems"], atKey: true, message, help: 'Use "items", with "anyOf".' });
+  }
+  return problems;
+}
+
+/** What would be ignored, so that the limit that was meant is not kept: mostly near misses of a real keyword. */
 export function keywordTypos(root: JsonObject): Problem[] {
   const problems: Problem[] = [];
   walk(root, [], (schema, place) => {
+    problems.push(...idleKeywords(schema, place));
     for (const key of Object.keys(schema)) {
       const meant =
         ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);

@@ -7,6 +7,7 @@ import type { Approver } from "../../core/policy.ts";
 import type { Reply } from "../../core/reply.ts";
 import { pendingActionIn } from "../../core/reply.ts";
 import type { RequestId } from "../../core/request.ts";
+import { nearMiss } from "../../core/suggest.ts";
 import { quote } from "../../core/text.ts";
 import type { Trace } from "../../core/trace.ts";
 import { Gate } from "../../gate/gate.ts";
@@ -78,6 +79,9 @@ export class Scenario {
 
   async #answer(id: RequestId, step: { as: string; refused?: boolean | undefined }, answer: Answer) {
     if (!this.#waiting.has(id)) return { problem: `No earlier step sent a request with the id ${quote(id)}.` };
+    // A stranger's answer is refused whatever the policy says, so a slip in the name would test nothing.
+    const meant = this.#approvers.has(step.as) ? undefined : nearMiss(step.as, [...this.#approvers.keys()]);
+    if (meant !== undefined) return { problem: `There is no approver ${quote(step.as)}. Did you mean ${quote(meant)}?` };
     const pending = this.#waiting.get(id);
     const submission = pending
       ? await this.gate.submit(pending, signToken(this.#keyOf(step.as), pending, answer))
