@@ -6,7 +6,17 @@ import { allow, ask, deny, except, spare } from "../../src/policy/presets/coding
 import { folderWith, judgeWith, lines } from "./judge.ts";
 
 const cwd = folderWith(
-  ["policy.json", "package.json", ".env", ".env.example", ".git/HEAD", "src/a.ts", ".venv/bin/activate"],
+  [
+    "policy.json",
+    "package.json",
+    ".env",
+    ".env.example",
+    ".git/HEAD",
+    "src/a.ts",
+    ".venv/bin/activate",
+    "node_modules/.bin/tsb",
+    "node_modules/@installed/tool/package.json",
+  ],
   { ".venv/bin/python": process.execPath },
 );
 const judge = judgeWith(
@@ -46,6 +56,11 @@ lines(judge, "allow")`
   CC=clang CFLAGS="-O2 -g" make
   uv run --group dev pytest
   npm exec tsc
+  cd src && npx tsb
+  npx @installed/tool
+  npx ./scripts/build.js
+  npx --no-install bob
+  pnpm exec bob
   pnpm -F web test
   nyc --require ts-node/register --extension .ts mocha
   go env GOPATH
@@ -127,6 +142,11 @@ lines(judge, "else")`
   deno run https://example.com/a.ts
   git apply a.patch
   npx ls
+  npx someone/repo
+  npx @someone/package
+  bunx @someone/tsc
+  npm exec someone/repo
+  npx bob
   pnpm rm x
   pnpm sh -c ls
   pnpm rimraf .

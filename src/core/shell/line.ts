@@ -11,6 +11,7 @@ export const WHY = {
   unknown: "holds something that cannot be known before it runs",
   evaluated: "has Bash evaluate text that cannot be checked",
   notAllowed: "runs a command that is not allowed",
+  download: "would download a package that the project has not installed",
   wrapper: "runs a command through another program, which is not allowed",
   guarded: "makes a program delete or run something else",
   variable: "sets a variable that could change what runs",

@@ -7,7 +7,7 @@ const under = (program: string, commands: string) => commands.split(/,\s*/).map(
 const SHELL = words(`
   cd pushd popd pwd echo printf true false ':' test [ exit return break continue shift set export unset local declare
   read wait sleep seq date which type command uname whoami id nproc basename dirname realpath readlink expr
-  whereis yes arch getconf tty tput clear`);
+  whereis yes arch getconf tty tput clear uptime free lscpu locale groups cal`);
 
 /** Each of these only runs another command, which is judged in its turn. */
 const WRAPPERS = [
@@ -30,7 +30,8 @@ const WRAPPERS = [
 const FILES = words(`
   ls tree find fd cat head tail wc nl tac rev stat file du df diff cmp comm grep egrep fgrep rg sed awk jq sort uniq cut
   tr paste column fold tee xxd od hexdump strings base64 md5sum sha1sum sha256sum shasum mkdir touch cp mv rm rmdir ln
-  chmod tar zip gzip gunzip zcat expand less more cloc tokei cksum sha512sum`);
+  chmod tar zip gzip gunzip zcat expand less more cloc tokei cksum sha512sum sha224sum sha384sum b2sum base32 join fmt
+  unexpand numfmt tsort iconv dos2unix unix2dos`);
 
 const GIT = under(
   "git",
@@ -38,7 +39,7 @@ const GIT = under(
   merge-base, show-ref, for-each-ref, check-ignore, diff-tree, add, commit, mv, rm, branch, switch, checkout, restore,
   reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, remote get-url, worktree list, submodule status,
   config --get, --version, format-patch, range-diff, diff-index, name-rev, show-branch, count-objects, fsck,
-  cherry, check-attr, whatchanged, bisect, clean -n, clean --dry-run, submodule summary`,
+  cherry, check-attr, annotate, verify-commit, verify-tag, check-ref-format, version, whatchanged, bisect, clean -n, clean --dry-run, submodule summary`,
 );
 
 const SCRIPTS = `run, test, start, build, lint, format, typecheck, check, dev, clean, compile, bench, coverage, watch,
@@ -56,7 +57,18 @@ const JAVASCRIPT = [
     under(tool, "build, test, lint"),
   ),
   ...["docusaurus", "gatsby", "storybook", "remix", "react-router", "nest", "nuxi"].map((tool) => `${tool} build`),
-  ...["cypress run", "lerna run", "prisma generate", "prisma format", "prisma validate", "svelte-kit sync"],
+  ...[
+    "cypress run",
+    "lerna run",
+    "drizzle-kit generate",
+    "drizzle-kit check",
+    "astro check",
+    "next lint",
+    "prisma generate",
+    "prisma format",
+    "prisma validate",
+    "svelte-kit sync",
+  ],
   ...under("node-gyp", "build, rebuild, configure, clean"),
   ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
   "NODE_PATH=",
@@ -135,7 +147,19 @@ const COMPILED = [
   ...["cabal", "stack", "dune"].flatMap((tool) => under(tool, "build, test")),
   ...under("dotnet", "build, test, run, format, clean"),
   ...under("swift", "build, test"),
-  ...under("mix", "compile, test, format"),
+  ...under("mix", "compile, test, format, credo, dialyzer"),
+  ...under("rebar3", "compile, eunit, ct"),
+  ...under("gleam", "build, test, check, format"),
+  ...under("crystal", "build, spec"),
+  ...[
+    "lein test",
+    "elm make",
+
+    "hardhat compile",
+    "hardhat test",
+    "helm lint",
+    "jekyll build",
+  ],
   ...words(
     "mvn gradle make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt",
   ),
@@ -143,7 +167,8 @@ const COMPILED = [
   ...words(`
     rustdoc goimports gofumpt staticcheck revive gosec errcheck ant javadoc javap kotlinc ktlint gmake autoreconf autoconf
     automake clang-tidy cppcheck gcov gcovr doxygen nm objdump readelf size pkg-config standardrb srb steep yard reek
-    brakeman cucumber phpstan psalm phpcs php-cs-fixer swiftlint swiftformat hadolint actionlint taplo typos`),
+    brakeman cucumber phpstan psalm phpcs php-cs-fixer swiftlint swiftformat hadolint actionlint taplo typos bats
+    scalac scalafmt hlint ormolu fourmolu ocamlformat luacheck stylua elm-format elm-test detekt cpplint`),
 ];
 
 /** `./` stands for any program that is a file of the project, such as `./configure` or `scripts/test.sh`. */

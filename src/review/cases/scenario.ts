@@ -81,7 +81,8 @@ export class Scenario {
     if (!this.#waiting.has(id)) return { problem: `No earlier step sent a request with the id ${quote(id)}.` };
     // A stranger's answer is refused whatever the policy says, so a slip in the name would test nothing.
     const meant = this.#approvers.has(step.as) ? undefined : nearMiss(step.as, [...this.#approvers.keys()]);
-    if (meant !== undefined) return { problem: `There is no approver ${quote(step.as)}. Did you mean ${quote(meant)}?` };
+    if (meant !== undefined)
+      return { problem: `There is no approver ${quote(step.as)}. Did you mean ${quote(meant)}?` };
     const pending = this.#waiting.get(id);
     const submission = pending
       ? await this.gate.submit(pending, signToken(this.#keyOf(step.as), pending, answer))

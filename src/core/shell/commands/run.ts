@@ -1,12 +1,14 @@
 import { type Entry, wrappedBy } from "../entries.ts";
 import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
+import type { Program } from "../programs/program.ts";
 import { asAssignment, judgeExport } from "../syntax/assignments.ts";
 import { either, newShell, type Outcome, type World } from "../world.ts";
 import { judgeByLists, readCall } from "./allowance.ts";
 import { runBuiltin } from "./builtins.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
+import { isKnownPackage } from "./packages.ts";
 import { judgeUses } from "./uses.ts";
 
 interface Launch {
@@ -17,7 +19,7 @@ interface Launch {
   /** What the wrapper's entries go on to name, as `npx tsc` names `tsc`. */
   readonly lent?: readonly Entry[];
   /** Its wrapper looks it up among npm packages. */
-  readonly fetched?: boolean | undefined;
+  readonly packages?: Program["packages"];
 }
 
 /** Syntax that `sh` reads in another way than Bash, if it is Dash. */
@@ -30,7 +32,11 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   line.steps.spend(words.length / 8);
   const call = readCall(words, line);
   const entries = judgeByLists(call, world, line, launch.lent);
-  if (launch.fetched && call.listed && !call.program.packaged && !launch.lent?.length) line.refuse(WHY.notAllowed);
+  if (launch.packages && !launch.lent?.length) {
+    if (call.listed && !call.program.packaged) line.refuse(WHY.notAllowed);
+    if (launch.packages === "any" && !isKnownPackage(words[0]?.text ?? "", world.cwd, line.files))
+      line.refuse(WHY.download);
+  }
   // A flag that may be another's value hides no word, so the command is also judged without it.
   const doubtful = call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [];
   for (const word of doubtful) {
@@ -45,7 +51,7 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
     if (use.role === "line" || use.role === "joined") return judgeSource(use, call, inner, line);
     if (use.role !== "command") return [];
     const lent = entries.flatMap(wrappedBy);
-    const next = { inShell: wrapsInShell, input: launch.input, lent, fetched: call.program.fetches };
+    const next = { inShell: wrapsInShell, input: launch.input, lent, packages: call.program.packages };
     return line.within(undefined, () => judgeCommand(wrapped(use, call, inner, line), inner, line, next));
   });
   if (!outcome) judgeWithoutProgram(call, inner, line, launch.input);

@@ -84,8 +84,8 @@ export interface Program {
   readonly assigns?: true;
   /** It hands names that the line does not show to the command that it runs. */
   readonly feeds?: true;
-  /** It runs a program from an npm package, which it may fetch. So `npx ls` is not the system's `ls`. */
-  readonly fetches?: true;
+  /** It runs a program from an npm package, so `npx ls` is not the system's `ls`. It may download one that is missing. */
+  readonly packages?: "installed" | "any";
   /** It comes in an npm package. */
   readonly packaged?: true;
   /** `run` may be left out before a script, and `exec` before a program. */

@@ -8,7 +8,8 @@ const PACKAGE_RUNNER: Program = {
   values: { text: "-p|--package -w|--workspace", line: "-c|--call" },
   plain: "--no --no-install --offline -q|--quiet -s|--silent --bun",
   guarded: "-p -y|--yes -c --shell-mode",
-  fetches: true,
+  packages: "any",
+  when: { "--no --no-install": { packages: "installed" } },
 };
 
 const NODE: Program = {
@@ -52,7 +53,7 @@ const SHORTENING: Program = {
   ...PACKAGE_MANAGER,
   plain: `${PACKAGE_MANAGER.plain} -w|--workspace-root --parallel --stream`,
   shortens: true,
-  commands: PACKAGE_COMMANDS,
+  commands: { ...PACKAGE_COMMANDS, exec: { ...PACKAGE_RUNNER, packages: "installed" } },
 };
 
 const TESTS: Program = {
