@@ -39,7 +39,8 @@ const GIT = under(
   merge-base, show-ref, for-each-ref, check-ignore, diff-tree, add, commit, mv, rm, branch, switch, checkout, restore,
   reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, remote get-url, worktree list, submodule status,
   config --get, --version, format-patch, range-diff, diff-index, name-rev, show-branch, count-objects, fsck,
-  cherry, check-attr, annotate, verify-commit, verify-tag, check-ref-format, version, whatchanged, bisect, clean -n, clean --dry-run, submodule summary`,
+  cherry, check-attr, whatchanged, bisect, clean -n, clean --dry-run, submodule summary, annotate, verify-commit,
+  verify-tag, check-ref-format, version`,
 );
 
 const SCRIPTS = `run, test, start, build, lint, format, typecheck, check, dev, clean, compile, bench, coverage, watch,
@@ -57,18 +58,8 @@ const JAVASCRIPT = [
     under(tool, "build, test, lint"),
   ),
   ...["docusaurus", "gatsby", "storybook", "remix", "react-router", "nest", "nuxi"].map((tool) => `${tool} build`),
-  ...[
-    "cypress run",
-    "lerna run",
-    "drizzle-kit generate",
-    "drizzle-kit check",
-    "astro check",
-    "next lint",
-    "prisma generate",
-    "prisma format",
-    "prisma validate",
-    "svelte-kit sync",
-  ],
+  ...["cypress run", "lerna run", "prisma generate", "prisma format", "prisma validate", "svelte-kit sync"],
+  ...["drizzle-kit generate", "drizzle-kit check", "astro check", "next lint"],
   ...under("node-gyp", "build, rebuild, configure, clean"),
   ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
   "NODE_PATH=",
@@ -151,15 +142,7 @@ const COMPILED = [
   ...under("rebar3", "compile, eunit, ct"),
   ...under("gleam", "build, test, check, format"),
   ...under("crystal", "build, spec"),
-  ...[
-    "lein test",
-    "elm make",
-
-    "hardhat compile",
-    "hardhat test",
-    "helm lint",
-    "jekyll build",
-  ],
+  ...["lein test", "elm make", "hardhat compile", "hardhat test", "helm lint", "jekyll build"],
   ...words(
     "mvn gradle make cmake ctest ninja meson just cc c++ gcc g++ clang clang++ clang-format rustc rustfmt gofmt",
   ),

@@ -47,22 +47,21 @@ type PathTest = (path: string) => boolean;
 export function suspectsSearched(search: Search, ground: Ground): string[] | undefined {
   const { disk, cwd, isSuspect } = ground;
   const deadline = performance.now() + SEARCH_SECONDS * 1000;
+  const isLate = () => performance.now() > deadline;
   const isIgnored = search.readsIgnored ? () => false : ignoredOn(disk);
   const { keeps, lifts } = filtersOf(search, ground);
-  const meets = (path: string, isFolder: boolean) => {
-    if (performance.now() > deadline) throw new Error(`the search took over ${SEARCH_SECONDS} seconds`);
-    return lifts(path) || (basename(path) !== ".git" && !isIgnored(path, isFolder));
-  };
-  const sweep: Sweep = { follows: search.follows, enters: (folder) => meets(folder, true) };
+  const meets = (path: string, isFolder: boolean) =>
+    lifts(path) || (basename(path) !== ".git" && !isIgnored(path, isFolder));
+  const sweep: Sweep = { follows: search.follows, enters: (folder) => !isLate() && meets(folder, true) };
   const steps = new Steps();
   const suspects: string[] = [];
   for (const top of new Set(search.folders.map((folder) => resolveLinks(disk, fullPath(folder, cwd))))) {
     const contents = contentsOf(top, sweep, disk, steps);
     if (contents === undefined) return undefined;
     const paths = suspectsAmong(contents, top, sweep, isSuspect);
-    for (const path of paths) if (keeps(path) && meets(path, false)) suspects.push(path);
+    for (const path of paths) if (!isLate() && keeps(path) && meets(path, false)) suspects.push(path);
   }
-  return suspects;
+  return isLate() ? undefined : suspects;
 }
 
 /** `keeps`: the filter lets this file through. `lifts`: it names this file or folder, even if that is ignored. */

@@ -57,8 +57,11 @@ export function suspectsAmong(
   { follows }: Sweep,
   isSuspect: (name: string) => boolean,
 ): string[] {
+  // A folder's name comes up again for each file below it.
+  const judged = new Map<string, boolean>();
+  const judge = (name: string) => judged.get(name) ?? judged.set(name, isSuspect(name)).get(name);
   const suspects = contents.filter(({ path, isLink }) =>
-    isLink ? follows : path.slice(top.length).split("/").some(isSuspect),
+    isLink ? follows : path.slice(top.length).split("/").some(judge),
   );
   return suspects.map(({ path }) => path);
 }
