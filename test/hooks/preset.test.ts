@@ -37,6 +37,7 @@ describe.each([
       ["claude", "Glob", { pattern: "**/*.{ts,tsx}", path: at("src") }],
       ["claude", "Grep", { pattern: "../.env", glob: "*.json" }],
       ["claude", "Grep", { pattern: "x", glob: "src/**" }],
+      ["claude", "Bash", { command: "ls *.json" }],
       ["claude", "TodoWrite", { todos: [] }],
       ["claude", "Agent", { prompt: "look around" }],
       ["claude", "Write", { file_path: at(".github/workflows/ci.yml"), content: "" }],

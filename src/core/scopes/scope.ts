@@ -22,6 +22,11 @@ export interface ScopeContext extends Variables {
   knows(kind: string, value: string | number): boolean;
 }
 
+/** For listing and searching, which may pass over Remit's own files. A spread would lose the context's getters. */
+export function withoutOwnFiles(context: ScopeContext): ScopeContext {
+  return Object.create(context, { ownFiles: { value: [] } });
+}
+
 /**
  * One kind of scope, over one value that is not a list: `all.ts` takes lists apart and handles missing values.
  * `otherwise` is the scope's `else`, for a kind that must weigh its own verdicts against it. A throw denies.

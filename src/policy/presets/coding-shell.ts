@@ -76,6 +76,9 @@ const JAVASCRIPT = [
     openapi-typescript json2ts downlevel-dts typescript-json-schema api-documenter rollup-plugin-dts gen-esm-wrapper
     svelte-package eleventy genversion exorcist flow-remove-types flow-copy-source rescript bsb spago brunch tsb
     ts-add-js-extension tsconfig-to-dual-package fix-esm-import-path dts-gen dts-bundle dts-buddy tsc-multi ts-bridge
+    tscpaths resolve-tspaths tsc-esm-fix tsc-silent dtsgen dts-generator ngc ng-packagr packemon nanobundle tsbb lebab
+    traceur lsc cake yuicompressor jsmin uglifycss lightningcss unocss svgr ascjs browser-pack umd r.js
+    ts-json-schema-generator typechain relay-compiler flatc thrift antlr4
     uglify-js esm2cjs bundle-collapser webpack-dev-server webpack-bundle-analyzer zshy`),
   // Linters, formatters and documentation.
   ...words(`
@@ -87,13 +90,17 @@ const JAVASCRIPT = [
     ec markdown-link-check dependency-check depcruise jscpd license-checker licensee npmPkgJsonLint fixpack bundlesize
     bundlewatch are-the-types-wrong check-dts tsc-files ls-lint esdoc docco dox jsdoc-to-markdown marked marked-man
     coffeelint pretty-quick prettier-check typings-checker template-oss-check eslint-doc-generator
-    markdown-magic embedme tsdoc-markdown gzip-size pkg-size package-check`),
+    markdown-magic embedme tsdoc-markdown gzip-size pkg-size package-check ts-unused-exports unimported skott
+    installed-check check-engines prettier-package-json write-good proselint yuidoc apidoc compodoc docdown plato
+    eslint-config-prettier ember-template-lint lit-analyzer sass-lint csslint pug-lint solhint`),
   // Test runners.
   ...words(`
     vitest jest mocha _mocha ava tap tape tap-spec uvu borp jasmine qunit karma lab nodeunit web-test-runner istanbul tsd
     tstyche dtslint vows expresso matcha mitata zora testem faucet tap-min tap-dot tap-arc covert lcov genhtml
     ts-mocha ts-jest brittle baretest test262-harness teenytest tap-nyc tap-summary tap-parser tapes nodeunit-x wtr
-    cucumber-js testcafe stryker jasmine-node mochify electron-mocha codeceptjs poku tinybench`),
+    cucumber-js testcafe stryker jasmine-node mochify electron-mocha codeceptjs poku tinybench rstest ospec oletus
+    tap-mocha-reporter tap-out tap-diff tap-difflet tap-junit tap-xunit tap-bail tape-run browser-run smokestack
+    mocha-phantomjs mocha-chrome mocha-headless-chrome playwright-test polendina jasmine-browser-runner jscoverage`),
   ...words(
     "rimraf del del-cli premove mkdirp make-dir copyfiles cpy cpx cpr ncp is-ci in-publish not-in-publish replace-in-file",
   ),

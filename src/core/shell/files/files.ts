@@ -1,5 +1,5 @@
 import type { Disk } from "../../disk.ts";
-import type { Miss, ScopeContext } from "../../scopes/scope.ts";
+import { type Miss, type ScopeContext, withoutOwnFiles } from "../../scopes/scope.ts";
 import { type Field, hasUnknown, NUMBER } from "../field.ts";
 import type { Steps } from "../limits.ts";
 import { isPattern, witness } from "../patterns.ts";
@@ -47,7 +47,7 @@ export class Files {
   listed(field: Field, cwd: Cwd): Miss | undefined {
     if (!/(^|\/)\*[^/]*\/?$/.test(field.glob ?? "")) return this.file(field, cwd);
     this.links.noteGlob();
-    return new Files(this.place, { ...this.context, ownFiles: [] }, this.steps).file(field, cwd);
+    return new Files(this.place, withoutOwnFiles(this.context), this.steps).file(field, cwd);
   }
 
   /** A word that need not be a file. Wildcards that the shell leaves alone may be expanded by the program. */
