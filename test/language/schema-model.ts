@@ -1,4 +1,4 @@
-// JSON Schema 2020-12, read straight from the specification: slow, and sharing nothing with ajv.
+// JSON Schema 2020-12 without references, read straight from the specification: slow, and sharing nothing with ajv.
 import { isDeepStrictEqual as same } from "node:util";
 
 const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -6,12 +6,12 @@ const typeOf = (value) => (value === null ? "null" : Array.isArray(value) ? "arr
 const within = (count, least = 0, most = Infinity) => count >= least && count <= most;
 
 /** The keys or positions that the schema evaluated, or undefined if the value does not fit it. */
-export function evaluate(schema, value, root = schema) {
+export function evaluate(schema, value) {
   if (typeof schema === "boolean") return schema ? new Set() : undefined;
   const seen = new Set();
   let fits = holds(schema, value);
   const passes = (inner) => {
-    const found = evaluate(inner, value, root);
+    const found = evaluate(inner, value);
     for (const key of found ?? []) seen.add(key);
     return found !== undefined;
   };
@@ -19,7 +19,7 @@ export function evaluate(schema, value, root = schema) {
     fits &&= condition;
   };
   const apply = (inner, keys) => {
-    for (const key of inner === undefined ? [] : keys) must(seen.add(key) && !!evaluate(inner, value[key], root));
+    for (const key of inner === undefined ? [] : keys) must(seen.add(key) && !!evaluate(inner, value[key]));
   };
 
   const keys = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
@@ -29,7 +29,7 @@ export function evaluate(schema, value, root = schema) {
     for (const [at, inner] of schema.prefixItems?.entries() ?? []) apply(inner, keys.slice(at, at + 1));
     apply(schema.items, unseen());
     if (schema.contains !== undefined) {
-      const found = only((at) => evaluate(schema.contains, value[at], root));
+      const found = only((at) => evaluate(schema.contains, value[at]));
       must(within(found.length, schema.minContains ?? 1, schema.maxContains));
       apply(true, found);
     }
@@ -46,16 +46,15 @@ export function evaluate(schema, value, root = schema) {
       );
     }
     apply(schema.additionalProperties, unseen());
-    must(keys.every((key) => evaluate(schema.propertyNames ?? true, key, root)));
+    must(keys.every((key) => evaluate(schema.propertyNames ?? true, key)));
     for (const [name, inner] of Object.entries(schema.dependentSchemas ?? {}))
       must(!keys.includes(name) || passes(inner));
   }
 
-  if (schema.$ref) must(passes(root.$defs[schema.$ref.split("/").at(-1)]));
   if (schema.allOf) must(schema.allOf.every(passes));
   if (schema.anyOf) must(schema.anyOf.filter(passes).length > 0);
   if (schema.oneOf) must(schema.oneOf.filter(passes).length === 1);
-  if (schema.not !== undefined) must(!evaluate(schema.not, value, root));
+  if (schema.not !== undefined) must(!evaluate(schema.not, value));
   if (schema.if !== undefined) must(passes((passes(schema.if) ? schema.then : schema.else) ?? true));
   apply(Array.isArray(value) ? schema.unevaluatedItems : schema.unevaluatedProperties, unseen());
   return fits ? seen : undefined;
