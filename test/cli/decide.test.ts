@@ -5,14 +5,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { differences } from "../../src/review/cases/match.ts";
-import { REMIT, remit, scratchEnv, scratchFolder, startRemit } from "../support/cli.ts";
+import { parseLines, REMIT, remit, scratchEnv, scratchFolder, startRemit } from "../support/cli.ts";
 import { policyWith } from "../support/gate.ts";
 
-const parseLines = (text) =>
-  text
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
 const STATUS = '{"tool":"read_status"}\n';
 
 test("bare remit answers the shipped requests, and a flag approves nothing", () => {

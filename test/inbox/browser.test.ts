@@ -1,17 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { digestOf } from "../../src/core/approval/token.ts";
 import { sql } from "../store/states.ts";
+import { executablePath } from "../support/chromium.ts";
 import { REMIT, scratchEnv } from "../support/cli.ts";
 import { ACME, GLOBEX, openDesk, restart } from "./desk.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
 if (!executablePath) console.warn("Skipping the inbox's browser tests: Chromium is not on the PATH.");
 
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];

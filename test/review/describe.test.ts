@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
+import { executablePath } from "../support/chromium.ts";
 import { remit, scratchFolder } from "../support/cli.ts";
 import { edited, SUPPORT } from "./policies.ts";
 
@@ -10,10 +9,6 @@ const cwd = scratchFolder({
   "policy.json": edited(SUPPORT, (p) => Object.assign(p.tools.get_order, { description: MARKUP })),
 });
 const describe = (...args) => remit(["describe", ...args], { cwd }).stdout;
-const browserPath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
 
 test("says in words what binds each tool, and what is never one", () => {
   const text = describe();
@@ -45,10 +40,10 @@ test("keeps markup as text in Markdown", () => {
   expect(describe("--markdown")).toContain('&lt;img src=x onerror="document.title=1"&gt; \\| \\[a\\](b)');
 });
 
-test.skipIf(!browserPath)(
+test.skipIf(!executablePath)(
   "the page shows its matrix, keeps markup as text and loads nothing (needs Chromium)",
   async () => {
-    const browser = await chromium.launch({ executablePath: browserPath });
+    const browser = await chromium.launch({ executablePath });
     try {
       const page = await browser.newPage();
       const events: string[] = [];

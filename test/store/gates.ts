@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { remit, scratchFolder, startRemit } from "../support/cli.ts";
+import { parseLines, remit, scratchFolder, startRemit } from "../support/cli.ts";
 
 export const read = (id = "r") => ({ id, tool: "read", caller: { id: "ann" } });
 export const spend = (id = "s") => ({ id, tool: "spend", caller: { id: "ann" } });
@@ -13,11 +13,6 @@ export const restart = (service = "api") => ({
 export const ndjson = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
 
 /** The whole lines of a text, parsed. */
-export const parseLines = (text) =>
-  text
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
 
 /** Real gates on one state: `read` is free, `spend` has a budget, and `restart` needs an approval. */
 export function gatesOn(state, { budget = 20 } = {}) {

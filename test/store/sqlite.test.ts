@@ -5,8 +5,8 @@ import { describe, expect, it } from "vitest";
 import { EVICTABLE } from "../../src/core/state.ts";
 import { openDatabase, openStore } from "../../src/store/open.ts";
 import { sqliteDriver } from "../../src/store/sqlite/driver.ts";
-import { REMIT, scratchEnv, scratchFolder } from "../support/cli.ts";
-import { allowed, expectLogged, gatesOn, ndjson, parseLines, read, spend } from "./gates.ts";
+import { parseLines, REMIT, scratchEnv, scratchFolder } from "../support/cli.ts";
+import { allowed, expectLogged, gatesOn, ndjson, read, spend } from "./gates.ts";
 import { count, fresh, open, put, sql } from "./states.ts";
 
 const modeOf = (path) => statSync(path).mode & 0o777;

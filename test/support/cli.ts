@@ -39,6 +39,14 @@ export function scratchEnv(extra: Options["env"] = {}): NodeJS.ProcessEnv {
   return { ...inherited, HOME: userHome, USERPROFILE: userHome, XDG_STATE_HOME: join(userHome, "state"), ...extra };
 }
 
+/** The whole lines of some output, each as JSON. */
+export function parseLines(text: string) {
+  return text
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
+
 /** Runs the built command to its end. */
 export function remit(args: string[], { input = "", cwd = ROOT, env }: Options & { input?: string | Uint8Array } = {}) {
   const { status, stdout, stderr } = spawnSync(PROGRAM, [...FIRST_ARGS, ...args], {
