@@ -55,6 +55,24 @@ test("a crowded window never allows too much, and frees up at most 1/256 of it l
   fc.assert(fc.property(gaps, run), { seed: 1, numRuns: 3 });
 });
 
+test("a window is exact up to 128 uses, through bursts and long pauses, and says when it frees up", () => {
+  const pause = fc.oneof({ arbitrary: fc.nat(20), weight: 30 }, { arbitrary: fc.nat(1500), weight: 1 });
+  const run = (pauses) => {
+    const { send, advance } = under({ window: "1s", limit: { calls: 40 } });
+    let live = [];
+    let now = 0;
+    for (const pause of pauses) {
+      advance(`${pause}ms`);
+      now += pause;
+      live = live.filter((time) => time + 1000 > now);
+      const { reason } = send(look);
+      if (live.length < 40) expect([reason, live.push(now) > 0]).toEqual(["Allowed.", true]);
+      else expect(reason).toContain(new Date(Date.UTC(2030, 0) + live[0] + 1000).toISOString());
+    }
+  };
+  fc.assert(fc.property(fc.array(pause, { minLength: 400, maxLength: 400 }), run), { seed: 1, numRuns: 20 });
+});
+
 test("callers are told apart by tenant and id together", () => {
   const callers = [{ tenant: "a", id: "bc" }, { tenant: "ab", id: "c" }, { id: "bc" }, {}, { roles: ["x"] }];
   const requests = callers.map((caller) => ({ ...look, caller }));

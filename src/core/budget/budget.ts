@@ -4,8 +4,9 @@ import type { Budget } from "../policy.ts";
 import type { Refusal } from "../reply.ts";
 import type { Caller } from "../request.ts";
 import type { Run } from "../run.ts";
-import { type Address, read, type Step, write } from "../step.ts";
-import { type Counter, counted, counterAt, freesAt, UNUSED, type Usage } from "./counter.ts";
+import type { Address, Step } from "../step.ts";
+import { type Counter, counted, freesAt, type Usage } from "./counter.ts";
+import { readCounter, withEarlierSlots, writeCounter } from "./stored-counter.ts";
 
 /** One budget's allowance for one run, caller or tenant, or for all. */
 export interface Bucket {
@@ -19,11 +20,7 @@ export function bucketsOf(step: Step, budgets: readonly Budget[], caller: Caller
     // A counter without a window has no times in it, so it cannot carry over when a window is added.
     const key = `${budget.window === undefined ? "total" : "rolling"} ${budget.id}`;
     const address: Address = { kind: "counter", owner: ownerOf(budget, caller, run), key };
-    return {
-      budget,
-      address,
-      counter: counterAt(read<Counter>(step, address) ?? UNUSED, budget.window, step.facts.now),
-    };
+    return { budget, address, counter: readCounter(step, address, budget.window) };
   });
 }
 
@@ -34,7 +31,7 @@ function ownerOf({ per }: Budget, caller: Caller, run: Run): string {
 }
 
 /** Refuses a use that would pass one of the bucket's limits. */
-export function overrun(step: Step, { budget, counter }: Bucket, use: Usage, run: Run): Refusal | undefined {
+export function overrun(step: Step, { budget, address, counter }: Bucket, use: Usage, run: Run): Refusal | undefined {
   const { id, limit, window } = budget;
   const { now } = step.facts;
   let objection: Refusal | undefined;
@@ -43,7 +40,8 @@ export function overrun(step: Step, { budget, counter }: Bucket, use: Usage, run
     const why = `Budget "${id}" is used up: a run may take ${formatDuration(limit.time)} of time. It does not free up in this run.`;
     objection = { code: "budget_exceeded", why, rule: id };
   } else if (passed !== undefined) {
-    const free = window && freesAt(counter, window, (used) => passedLimit(budget, used, use) === undefined);
+    const fits = (used: Usage) => passedLimit(budget, used, use) === undefined;
+    const free = window && freesAt(withEarlierSlots(step, address, counter), window, fits);
     const outlook = free
       ? `It frees up in ${formatDuration(free - now)}, at ${isoTime(free)}.`
       : `Waiting will not make room for this${budget.per === "run" ? " in this run" : ""}.`;
@@ -70,6 +68,5 @@ export function spend(step: Step, { budget, address, counter }: Bucket, use: Usa
   const { limit, window } = budget;
   const matters = (["calls", "turns", "retries", "cost"] as const).some((m) => limit[m] !== undefined && use[m] !== 0);
   if (!matters) return;
-  const { now } = step.facts;
-  write(step, address, counted(counter, use, window, now), now + (window ?? Infinity));
+  writeCounter(step, address, counted(counter, use, window, step.facts.now), window);
 }

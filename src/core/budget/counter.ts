@@ -8,9 +8,14 @@ export type Usage = {
 };
 
 /** What was used between `from` and `until`. It leaves the window as a whole, by its later end. */
-type Slot = { readonly from: number; readonly until: number; readonly used: Usage };
+export type Slot = { readonly from: number; readonly until: number; readonly used: Usage };
 
-export type Counter = { readonly used: Usage; readonly slots: readonly Slot[] };
+export type Counter = {
+  readonly used: Usage;
+  readonly slots: readonly Slot[];
+  /** Slots before these, which count in `used` and are stored apart: how many, and when the first of them ends. */
+  readonly earlier?: { readonly count: number; readonly until: number } | undefined;
+};
 
 export const NOTHING: Usage = { calls: 0, turns: 0, retries: 0, cost: 0 };
 export const UNUSED: Counter = { used: NOTHING, slots: [] };
@@ -34,9 +39,12 @@ function minus(a: Usage, b: Usage): Usage {
   return { calls: a.calls - b.calls, turns: a.turns - b.turns, retries: a.retries - b.retries, cost };
 }
 
-/** The counter without what has left the window. */
-export function counterAt(counter: Counter, window: number | undefined, now: number): Counter {
-  if (window === undefined) return counter;
+export function usedIn(slots: readonly Slot[]): Usage {
+  return slots.reduce((sum, { used }) => plus(sum, used), NOTHING);
+}
+
+/** A counter that has all of its slots, without what has left the window. */
+export function counterAt(counter: Counter, window: number, now: number): Counter {
   let { used } = counter;
   let gone = 0;
   for (const slot of counter.slots) {
@@ -47,10 +55,11 @@ export function counterAt(counter: Counter, window: number | undefined, now: num
   return gone === 0 ? counter : { used, slots: counter.slots.slice(gone) };
 }
 
-export function counted({ used, slots }: Counter, use: Usage, window: number | undefined, now: number): Counter {
+export function counted(counter: Counter, use: Usage, window: number | undefined, now: number): Counter {
+  const { used, slots, earlier } = counter;
   if (window === undefined) return { used: plus(used, use), slots };
   const last = slots.at(-1);
-  const isCrowded = slots.length >= EXACT_SLOTS;
+  const isCrowded = slots.length + (earlier?.count ?? 0) >= EXACT_SLOTS;
   const shares =
     last !== undefined && (last.until >= now || (isCrowded && now - last.from < window / PARTS_PER_WINDOW));
   return {
@@ -58,10 +67,11 @@ export function counted({ used, slots }: Counter, use: Usage, window: number | u
     slots: shares
       ? slots.with(-1, { from: last.from, until: Math.max(now, last.until), used: plus(last.used, use) })
       : [...slots, { from: now, until: now, used: use }],
+    earlier,
   };
 }
 
-/** The time at which enough will have left the window for `fits` to hold, if it ever will. */
+/** For a counter that has all of its slots: the time at which enough will have left the window for `fits` to hold. */
 export function freesAt(counter: Counter, window: number, fits: (used: Usage) => boolean): number | undefined {
   let { used } = counter;
   for (const slot of counter.slots) {
