@@ -13,6 +13,15 @@ const BUSY = /database is locked|locking protocol/;
 
 const ROWS_AT_ONCE = [32, 6];
 
+const SETTINGS = [
+  "PRAGMA synchronous = FULL",
+  // On macOS a plain flush stops at the drive's cache.
+  "PRAGMA fullfsync = ON",
+  "PRAGMA journal_mode = WAL",
+  // A container may have no folder for temporary files.
+  "PRAGMA temp_store = MEMORY",
+].join(";");
+
 const DIALECT: Dialect = {
   literal: (text) => `'${text.replaceAll("'", "''")}'`,
   find: "instr",
@@ -160,8 +169,7 @@ export class SqliteDatabase implements Database {
 
   #setUp(): void {
     const isCurrent = this.#version() === MIGRATIONS.length;
-    // A container may have no folder for temporary files.
-    this.run("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY");
+    this.run(SETTINGS);
     if (isCurrent) return;
     this.write(() => {
       for (const step of MIGRATIONS.slice(this.#version())) this.run(step());
