@@ -1,6 +1,7 @@
 import { sha256 } from "../core/crypto.ts";
 import type { AuditEvent } from "../core/event.ts";
 import { isObject } from "../core/json.ts";
+import { jsonText } from "../wire/json-writer.ts";
 
 export const RECORD_VERSION = 1;
 /** How every record starts. Its time follows at once, so a query can compare times without parsing. */
@@ -36,7 +37,7 @@ export function extendChain(
   let { seq, hash } = head;
   const start = `${RECORD_START}${new Date(now).toISOString()}","chain":${head.chain},"seq":`;
   const lines = events.map((event) => {
-    const members = `${start}${++seq},${JSON.stringify(event).slice(1, -1)},"prev":"${hash}"`;
+    const members = `${start}${++seq},${jsonText(event).slice(1, -1)},"prev":"${hash}"`;
     hash = sha256(`${members}}`);
     return `${members},"hash":"${hash}"}`;
   });

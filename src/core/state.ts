@@ -14,7 +14,7 @@ export const CALL_LIFETIME = 30 * DAY;
 export type EntryKind = keyof typeof EVICTABLE | "answered" | "run" | "runs" | "closed" | "counter";
 
 /** An allowed call, kept so that its result can be matched to it and its standing listed. */
-export interface CallRecord {
+export type CallRecord = {
   /** Unique in the store, and rising within one process. */
   readonly execution: number;
   /** Empty for a request that names no run. */
@@ -27,7 +27,7 @@ export interface CallRecord {
   readonly standing?: Standing | undefined;
   /** What the policy needs at result time. Opaque to a store. */
   readonly notes?: JsonObject | undefined;
-}
+};
 
 export type CallQuery = { readonly execution: number } | { readonly id: RequestId } | "all";
 

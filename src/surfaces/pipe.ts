@@ -1,8 +1,8 @@
 import type { Reply } from "../core/reply.ts";
 import type { Caller, Request } from "../core/request.ts";
 import type { Gate } from "../gate/gate.ts";
+import { writeReplies } from "../wire/json-writer.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
-import { writeReplies } from "../wire/reply-bytes.ts";
 import { requestFromLine } from "../wire/request.ts";
 
 export interface Pipe {
@@ -17,12 +17,22 @@ export interface Pipe {
 
 // A commit to a log waits for the disk, so it takes many lines. Otherwise few are quicker, since they stay in the cache.
 const LINES_PER_COMMIT = { logged: 512, unlogged: 64 };
+const LONG_LINE_BYTES = 512 * 1024;
 
 /** Answers each line of the input with one line. Lines that arrived together share one commit. */
 export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
   const splitter = new LineSplitter(pipe.maxLine);
-  for await (const chunk of pipe.input) await answerLines(gate, pipe, splitter.push(chunk));
+  for await (const chunk of pipe.input) {
+    const lines = splitter.push(chunk);
+    await answerLines(gate, pipe, lines);
+    // V8 lets the copies of long lines pile up past a small container's limit. Only the binary can call its collector.
+    if (lines.some(isLong)) globalThis.gc?.();
+  }
   await answerLines(gate, pipe, splitter.end());
+}
+
+function isLong(line: Line): boolean {
+  return "bytes" in line && line.end - line.start > LONG_LINE_BYTES;
 }
 
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {

@@ -5,30 +5,34 @@ import { Unreadable } from "./limits.ts";
 export type Line = Utf8 | Unreadable;
 
 const NEWLINE = 0x0a;
+const NOTHING = Buffer.alloc(0);
+/** Memory that is not written to costs nothing. */
+const GROWTH = 8;
 
 /** Cuts a stream of bytes into lines, holding at most one line. Blank lines and byte order marks are dropped. */
 export class LineSplitter {
   readonly #maxBytes: number;
-  #held: Buffer[] = [];
+  /** Holds the unfinished line. It is used again, since lines of megabytes would pile up before they were collected. */
+  #held = NOTHING;
+  /** How long the unfinished line is. Past the limit, its bytes are only counted. */
   #heldBytes = 0;
+  /** The end of the last chunk. It goes into `#held` at the next push, when the line that lies there has been read. */
+  #rest = NOTHING;
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
   }
 
-  /** The lines that this chunk completes. They point into the chunk, so read them before its memory is reused. */
+  /** The lines that this chunk completes. Read them before the next push, and before the chunk's memory is reused. */
   push(chunk: Buffer): Line[] {
     const lines: Line[] = [];
     const first = chunk.indexOf(NEWLINE);
     const last = chunk.lastIndexOf(NEWLINE);
-    if (first !== -1) {
-      this.#finishLine(chunk.subarray(0, first), lines);
-      if (first < last) this.#wholeLines(chunk.subarray(first + 1, last), lines);
-    }
-    const rest = chunk.subarray(last + 1);
-    this.#heldBytes += rest.length;
-    if (this.#isOverflowing()) this.#held = [];
-    else if (rest.length > 0) this.#held.push(Buffer.from(rest));
+    this.#hold(this.#rest);
+    this.#rest = first === -1 ? NOTHING : Buffer.from(chunk.subarray(last + 1));
+    if (first === -1) this.#hold(chunk);
+    else this.#finishLine(chunk.subarray(0, first), lines);
+    if (first < last) this.#wholeLines(chunk.subarray(first + 1, last), lines);
     return lines;
   }
 
@@ -42,10 +46,26 @@ export class LineSplitter {
     return this.#heldBytes > this.#maxBytes + 1;
   }
 
+  #hold(bytes: Buffer): void {
+    const start = this.#heldBytes;
+    this.#heldBytes += bytes.length;
+    if (this.#isOverflowing()) return;
+    if (this.#heldBytes > this.#held.length) {
+      const larger = Buffer.allocUnsafe(Math.min(GROWTH * this.#heldBytes, this.#maxBytes + 1));
+      this.#held.copy(larger, 0, 0, start);
+      this.#held = larger;
+    }
+    bytes.copy(this.#held, start);
+  }
+
   #finishLine(tail: Buffer, lines: Line[]): void {
+    if (this.#heldBytes === 0) {
+      this.#wholeLines(tail, lines);
+      return;
+    }
+    this.#hold(tail);
     if (this.#isOverflowing()) lines.push(this.#tooLong());
-    else this.#wholeLines(this.#held.length === 0 ? tail : Buffer.concat([...this.#held, tail]), lines);
-    this.#held = [];
+    else this.#wholeLines(this.#held.subarray(0, this.#heldBytes), lines);
     this.#heldBytes = 0;
   }
 

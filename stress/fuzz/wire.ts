@@ -1,9 +1,10 @@
 // What a host sends down the pipe.
 import assert from "node:assert/strict";
+import type { Request } from "../../src/core/request.ts";
 import { readJson } from "../../src/wire/json.ts";
+import { writeReplies } from "../../src/wire/json-writer.ts";
 import { Unreadable } from "../../src/wire/limits.ts";
-import { LineSplitter } from "../../src/wire/lines.ts";
-import { writeReplies } from "../../src/wire/reply-bytes.ts";
+import { type Line, LineSplitter } from "../../src/wire/lines.ts";
 import { requestFromLine } from "../../src/wire/request.ts";
 import { gateFor, policyWith } from "../../test/support/gate.ts";
 import { editJson, editText } from "./mutate.ts";
@@ -41,9 +42,11 @@ export const lines: Parser = {
     const bytes = Buffer.from(input, input.includes("ÿ") ? "latin1" : "utf8");
     const read = (size: number) => {
       const splitter = new LineSplitter(400);
-      const found = [];
-      for (let at = 0; at < bytes.length; at += size) found.push(...splitter.push(bytes.subarray(at, at + size)));
-      return [...found, ...splitter.end()].map((line) => requestFromLine(line));
+      const found: Request[] = [];
+      const keep = (line: Line) => found.push(requestFromLine(line));
+      for (let at = 0; at < bytes.length; at += size) splitter.push(bytes.subarray(at, at + size)).forEach(keep);
+      splitter.end().forEach(keep);
+      return found;
     };
     const requests = read(bytes.length);
     assert.deepEqual(read(1 + random(80)), requests);

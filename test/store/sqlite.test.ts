@@ -4,12 +4,26 @@ import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { EVICTABLE } from "../../src/core/state.ts";
 import { openDatabase, openStore } from "../../src/store/open.ts";
-import { sqliteDriver } from "../../src/store/sqlite/driver.ts";
+import { isSafeVersion, sqliteDriver } from "../../src/store/sqlite/driver.ts";
 import { parseLines, REMIT, scratchEnv, scratchFolder } from "../support/cli.ts";
 import { allowed, expectLogged, gatesOn, ndjson, read, spend } from "./gates.ts";
 import { count, fresh, open, put, sql } from "./states.ts";
 
 const modeOf = (path) => statSync(path).mode & 0o777;
+
+it("uses no SQLite that can lose a commit at a checkpoint", async () => {
+  expect([undefined, "3.9.9", "3.50.4", "3.51.2"].filter((version) => isSafeVersion(version))).toEqual([]);
+  const [{ version }] = await sql((await open(await fresh.sqlite())).location, "SELECT sqlite_version() AS version");
+  expect([version, "3.51.3", "3.53.0", "3.100.0", "4.0.0"].filter((one) => !isSafeVersion(one))).toEqual([]);
+});
+
+it.each([0, 1, 32, 33, 100])("finds each of %i answers in a batch that looks for many", async (answers) => {
+  const store = await open(await fresh.sqlite());
+  const keys = Array.from({ length: 100 }, (_, index) => `${index}`);
+  store.transact((t) => keys.slice(100 - answers).map((key) => t.apply(put("answered", "ann", key, key))));
+  const found = store.transact((t) => keys.flatMap((key) => t.get("answered", "ann", key) ?? []));
+  expect(found).toEqual(keys.slice(100 - answers));
+});
 
 describe("opening a SQLite state", () => {
   it("keeps the default state private to its owner, and prints no warning", () => {

@@ -3,9 +3,9 @@ import { parseTree } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { visible } from "../../src/core/text.ts";
 import { readJson } from "../../src/wire/json.ts";
+import { jsonText, writeReplies } from "../../src/wire/json-writer.ts";
 import { Unreadable } from "../../src/wire/limits.ts";
 import { LineSplitter, textOf } from "../../src/wire/lines.ts";
-import { writeReplies } from "../../src/wire/reply-bytes.ts";
 
 const problemOf = (text) => {
   const value = readJson(text);
@@ -39,7 +39,7 @@ const number = fc.constantFrom(
   "1e999",
   "1e300",
 );
-const { text: jsonText } = fc.letrec((tie) => ({
+const { text: validText } = fc.letrec((tie) => ({
   text: fc.oneof({ maxDepth: 4 }, string, number, fc.constant("null"), tie("list"), tie("object"), tie("object")),
   list: fc.array(tie("text"), { maxLength: 3 }).map((items) => `[${items}]`),
   object: fc
@@ -48,7 +48,7 @@ const { text: jsonText } = fc.letrec((tie) => ({
 }));
 const damaged = fc
   .tuple(
-    jsonText,
+    validText,
     fc.nat(),
     fc.nat(2),
     fc.constantFrom("", '"', "\\", "}", ":", ",", "[", "0", ".", "e", "é", "\n", "\u0000"),
@@ -80,7 +80,7 @@ test("the reader gives what JSON.parse gives, or refuses for a true reason", () 
     else if (!/would be rounded/.test(problemOf(text) ?? "") || !/\d{16}/.test(text))
       expect(readJson(text)).toEqual(expected);
   };
-  fc.assert(fc.property(fc.oneof(jsonText, damaged, fc.json({ maxDepth: 3 })), check), { seed: 7, numRuns: 10_000 });
+  fc.assert(fc.property(fc.oneof(validText, damaged, fc.json({ maxDepth: 3 })), check), { seed: 7, numRuns: 10_000 });
 });
 
 test.each([
@@ -128,9 +128,10 @@ test("lines come out the same however the bytes are cut", () => {
     const bytes = Buffer.concat(lines.flatMap((one, index) => (index === 0 ? [one] : [Buffer.from("\n"), one])));
     const splitter = new LineSplitter(8);
     const found = [];
-    for (let at = 0; at < bytes.length; at += size) found.push(...splitter.push(bytes.subarray(at, at + size)));
-    const named = [...found, ...splitter.end()].map((one) => one.problem?.match(/too long|UTF-8/)[0] ?? textOf(one));
-    expect(named).toEqual(lines.flatMap(expected));
+    const read = (one) => found.push(one.problem?.match(/too long|UTF-8/)[0] ?? textOf(one));
+    for (let at = 0; at < bytes.length; at += size) splitter.push(bytes.subarray(at, at + size)).forEach(read);
+    splitter.end().forEach(read);
+    expect(found).toEqual(lines.flatMap(expected));
   };
   fc.assert(fc.property(fc.array(line), fc.integer({ min: 1, max: 60 }), check), { seed: 7, numRuns: 1000 });
 });
@@ -183,6 +184,24 @@ test("a text is read rightly whatever its length, its place in the bytes, and wh
   for (const text of [...texts, ...odd]) expect(readJson(JSON.stringify(text))).toBe(text);
   for (let code = 0; code < 0x20; code++)
     expect(problemOf(`["abcde${String.fromCharCode(code)}", 1, 2]`)).toMatch(/not JSON/);
+});
+
+test("a long text keeps its value when a piece ends inside a character", () => {
+  const reply = { id: 1, result: [{ "\u202e": `x${"😀\u{e0041}".repeat(50_000)}` }, []] };
+  const chunks = [];
+  writeReplies([reply], (bytes) => chunks.push(Buffer.from(bytes)));
+  const text = Buffer.concat(chunks).toString();
+  expect([JSON.parse(text), visible(text.trimEnd())]).toEqual([reply, text.trimEnd()]);
+});
+
+test("jsonText gives what JSON.stringify gives", () => {
+  const odd = fc.constantFrom(undefined, Infinity, Number.NaN, -0, "\u007f", "\ud800", "x".repeat(3000));
+  const member = fc.oneof(fc.jsonValue({ maxDepth: 2 }), odd, fc.array(odd));
+  const value = fc.dictionary(fc.oneof(fc.string(), fc.constantFrom("why", "tool", "7")), member);
+  fc.assert(
+    fc.property(value, (one) => jsonText(one) === JSON.stringify(one)),
+    { seed: 7, numRuns: 2000 },
+  );
 });
 
 test("a string does not run on into the next line", () => {

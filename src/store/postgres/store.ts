@@ -6,7 +6,7 @@ import { advanceClock, type ClockMark } from "../clock.ts";
 import { liveValues, newerSchema } from "../sql/database.ts";
 import { Draft } from "../sql/draft.ts";
 import type { Changes } from "../sql/rows.ts";
-import { sweepsAfter } from "../sql/sweep.ts";
+import { evictionsAfter, expiriesAfter, writesIn } from "../sql/sweep.ts";
 import type { Store, StoreOptions, Transaction } from "../store.ts";
 import { type PostgresDatabase, queryOver, type Send } from "./database.ts";
 import { FetchedRows } from "./fetched-rows.ts";
@@ -122,7 +122,8 @@ export class PostgresStore implements Store {
       ...(records.length > 0 ? [addRecords(records)] : []),
       `UPDATE remit_chains SET seq = ${next.head.seq}, hash = ${this.database.dialect.literal(next.head.hash)},
          now = ${time.now}, reading = ${time.reading} WHERE chain = ${head.chain}`,
-      ...sweepsAfter(changes, time.now, this.database.dialect),
+      ...expiriesAfter(writesIn(changes), time.now, this.database.dialect),
+      ...evictionsAfter(changes, this.database.dialect),
       "COMMIT",
     ]);
   }

@@ -1,4 +1,5 @@
 import { CALL_LIFETIME, type CallQuery, type CallRecord, type Effect, type EntryKind } from "../../core/state.ts";
+import { jsonText } from "../../wire/json-writer.ts";
 import { nameOf, nameOfId } from "./names.ts";
 import type { CallChanges, RunAddress, StoredRows } from "./rows.ts";
 
@@ -45,12 +46,12 @@ export class CallDraft {
         id: nameOfId(call.id),
         expires,
         weight,
-        value: JSON.stringify(call),
+        value: jsonText(call),
       })),
       updated: Array.from(this.#updated.values(), ({ owner, call }) => ({
         ...addressOf(owner, call.run),
         execution: call.execution,
-        value: JSON.stringify(call),
+        value: jsonText(call),
       })),
     };
   }

@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import type { Effect, EntryKind } from "../../core/state.ts";
+import { jsonText } from "../../wire/json-writer.ts";
 import { hashedName, type Name, nameOf } from "./names.ts";
 import type { EntryChanges, Shelf, StoredRows } from "./rows.ts";
 
@@ -65,7 +66,7 @@ export class EntryDraft {
         for (const [key, put] of written) {
           if (put) {
             const expires = Math.min(put.expires, Number.MAX_SAFE_INTEGER);
-            changes.put.push({ kind, owner, key, expires, weight: put.weight, value: JSON.stringify(put.value) });
+            changes.put.push({ kind, owner, key, expires, weight: put.weight, value: jsonText(put.value) });
           } else changes.deleted.push({ kind, owner, key });
         }
       }

@@ -6,14 +6,21 @@ const WRITES_PER_EXPIRY = 64;
 const MOST_EVICTED = 100_000;
 const CAPS: Partial<Record<EntryKind, number>> = EVICTABLE;
 
-/**
- * The clean-up that is due after some changes. Each write has a small chance to cause one. That spreads the cost
- * without a counter, which processes that decide only once could not keep, and which gates would have to queue for.
- */
-export function sweepsAfter(changes: Changes, now: number, dialect: Dialect): string[] {
+// Each write has a small chance to cause a clean-up. That spreads the cost without a counter, which processes that
+// decide only once could not keep, and which gates would have to queue for.
+
+export function writesIn({ put, added }: Changes): number {
+  return put.length + added.length;
+}
+
+/** The statements that are due to remove expired rows, after so many writes. */
+export function expiriesAfter(writes: number, now: number, dialect: Dialect): string[] {
+  return isDue(writes, WRITES_PER_EXPIRY) ? expire(now, 4 * Math.max(writes, WRITES_PER_EXPIRY), dialect) : [];
+}
+
+/** The statements that are due to hold owners to their caps. */
+export function evictionsAfter(changes: Changes, dialect: Dialect): string[] {
   const sweeps: string[] = [];
-  const writes = changes.put.length + changes.added.length;
-  if (isDue(writes, WRITES_PER_EXPIRY)) sweeps.push(...expire(now, 4 * Math.max(writes, WRITES_PER_EXPIRY), dialect));
   for (const { kind, owner, weight } of changes.put) {
     const cap = CAPS[kind];
     if (cap && isDue(weight, cap / 2)) {

@@ -1,6 +1,6 @@
 import type { Name } from "../sql/names.ts";
 import type { Changes, EntryRow, StoredRows } from "../sql/rows.ts";
-import { sweepsAfter } from "../sql/sweep.ts";
+import { evictionsAfter, expiriesAfter, writesIn } from "../sql/sweep.ts";
 import type { SqliteDatabase } from "./database.ts";
 import { addCalls, putEntries, readRows, writeChanges } from "./tables.ts";
 
@@ -29,8 +29,9 @@ export class Backlog {
   /** Marks the backlog in the file as this object's. Undefined while it has none. */
   #mark: number | undefined;
   readonly #keys = new Set<Name>();
-  readonly #sweeps = new Set<string>();
   #weight = 0;
+  /** The clean-up that waits for the backlog to be filed. */
+  #owed = { evictions: new Set<string>(), writes: 0, now: 0 };
 
   constructor(private readonly database: SqliteDatabase) {}
 
@@ -62,7 +63,9 @@ export class Backlog {
   }
 
   write(changes: Changes, now: number): void {
-    for (const sweep of sweepsAfter(changes, now, this.database.dialect)) this.#sweeps.add(sweep);
+    for (const eviction of evictionsAfter(changes, this.database.dialect)) this.#owed.evictions.add(eviction);
+    this.#owed.writes += writesIn(changes);
+    this.#owed.now = now;
     const { cleared, deleted, put, dropped, added, updated } = changes;
     const pending = put.filter(isDeferred);
     const onlyAdds = !cleared.some(isDeferred) && !deleted.some(isDeferred) && dropped.length + updated.length === 0;
@@ -97,8 +100,9 @@ export class Backlog {
   }
 
   #sweep(): void {
-    for (const sweep of this.#sweeps) this.database.run(sweep);
-    this.#sweeps.clear();
+    const { evictions, writes, now } = this.#owed;
+    this.#owed = { evictions: new Set(), writes: 0, now };
+    for (const sweep of [...expiriesAfter(writes, now, this.database.dialect), ...evictions]) this.database.run(sweep);
   }
 }
 

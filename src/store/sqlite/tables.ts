@@ -1,21 +1,38 @@
+import type { Name } from "../sql/names.ts";
 import type { CallRow, Changes, EntryRow, StoredRows } from "../sql/rows.ts";
 import type { SqliteDatabase } from "./database.ts";
 
 const ENTRIES = "FROM remit_entries WHERE kind = ? AND owner = ? AND expires > ?";
 const ONE_ENTRY = `SELECT value ${ENTRIES} AND key = ?`;
+const FEW_ANSWERS = 32;
+const LOOKS_BEFORE_LISTING = 4;
+const ANSWERED_KEYS = `SELECT DISTINCT key FROM remit_entries WHERE kind = 'answered' LIMIT ${FEW_ANSWERS + 1}`;
 const CALLS = "SELECT value FROM remit_calls WHERE owner = ? AND run = ? AND expires > ?";
 
 export function readRows(database: SqliteDatabase, now: number): Omit<StoredRows, "nextExecution"> {
   const all = <Row>(sql: string, ...values: (string | number)[]) => database.statement(sql).all(...values) as Row[];
+  const mayBeAnswered = answeredFilter(() => all<Pick<EntryRow, "key">>(ANSWERED_KEYS).map(({ key }) => key));
   return {
-    entry: ({ kind, owner, key }) =>
-      database.statement(ONE_ENTRY).get(kind, owner, now, key)?.value as string | undefined,
+    entry({ kind, owner, key }) {
+      if (kind === "answered" && !mayBeAnswered(key)) return undefined;
+      return database.statement(ONE_ENTRY).get(kind, owner, now, key)?.value as string | undefined;
+    },
     entries: ({ kind, owner }) => all<EntryRow>(`SELECT key, value ${ENTRIES} ORDER BY serial`, kind, owner, now),
     calls({ owner, run, execution, id }) {
       if (execution !== undefined) return all<CallRow>(`${CALLS} AND execution = ?`, owner, run, now, execution);
       if (id !== undefined) return all<CallRow>(`${CALLS} AND id = ? ORDER BY execution`, owner, run, now, id);
       return all<CallRow>(`${CALLS} ORDER BY execution`, owner, run, now);
     },
+  };
+}
+
+/** Each call that needs approval looks for an answer, and few have one. So a batch lists those once, if they are few. */
+function answeredFilter(listKeys: () => Name[]): (key: Name) => boolean {
+  let looks = 0;
+  let keys: Set<Name> | undefined;
+  return (key) => {
+    if (++looks === LOOKS_BEFORE_LISTING) keys = new Set(listKeys());
+    return keys === undefined || keys.size > FEW_ANSWERS || keys.has(key);
   };
 }
 

@@ -1,8 +1,9 @@
-// On a busy pipe, `JSON.stringify` and encoding its text took longer than deciding. So plain replies are written here
-// straight as bytes. Each `put` writes at `at` and gives the index after, or `UNFIT` to leave the reply to `replyJson`.
+// On a busy pipe, `JSON.stringify` and encoding its text took longer than deciding. So small values in plain ASCII are
+// written here straight as bytes. Each `put` writes at `at` and gives the index after, or `UNFIT` to leave the value to
+// `JSON.stringify`.
 import type { Json } from "../core/json.ts";
 import type { Reply } from "../core/reply.ts";
-import { replyJson } from "./reply.ts";
+import { replyPieces } from "./reply.ts";
 
 const CAPACITY = 256 * 1024;
 const LONGEST_TEXT = 2048;
@@ -40,25 +41,34 @@ export function writeReplies(replies: readonly Reply[], write: (lines: Buffer) =
       end = next;
       continue;
     }
-    // In pieces, since a second copy of a reply of megabytes would not fit a small container.
-    for (let rest = replyJson(reply); rest !== ""; ) {
-      const { read, written } = encoder.encodeInto(rest, bytes.subarray(end, CAPACITY));
-      rest = rest.slice(read);
-      end += written;
-      if (rest === "") break;
-      write(bytes.subarray(0, end));
-      end = 0;
-    }
+    for (const piece of replyPieces(reply)) end = putText(piece, end, write);
     bytes[end++] = 0x0a;
   }
   if (end > 0) write(bytes.subarray(0, end));
+}
+
+/** Puts any text, writing out what is there whenever it is full. */
+function putText(text: string, at: number, write: (lines: Buffer) => void): number {
+  for (let rest = text, start = at; ; start = 0) {
+    const { read, written } = encoder.encodeInto(rest, bytes.subarray(start, CAPACITY));
+    if (read === rest.length) return start + written;
+    write(bytes.subarray(0, start + written));
+    rest = rest.slice(read);
+  }
+}
+
+/** What `JSON.stringify` gives, and for small plain values much sooner. */
+export function jsonText(value: Json): string {
+  const end = putValue(value, 0);
+  return end < CAPACITY ? bytes.toString("latin1", 0, end) : JSON.stringify(value);
 }
 
 function putValue(value: Json, at: number): number {
   if (at >= CAPACITY) return UNFIT;
   if (typeof value === "string") return putString(value, at);
   if (typeof value === "number") return putNumber(value, at);
-  if (typeof value !== "object" || value === null) return putPlain(`${value}`, at);
+  if (typeof value === "boolean" || value === null) return putPlain(`${value}`, at);
+  if (typeof value !== "object") return UNFIT;
   if (!Array.isArray(value)) return putObject(value as Record<string, Json>, at);
   let end = at;
   for (let index = 0; index < value.length; index++) end = putValue(value[index], putByte(index ? COMMA : 0x5b, end));
@@ -130,6 +140,7 @@ function putString(text: string, at: number): number {
 
 /** Finding a fraction's shortest digits is slow, and most fractions are money. */
 function putNumber(value: number, at: number): number {
+  if (!Number.isFinite(value)) return UNFIT;
   const cents = Math.round(value * 100);
   if (!(cents > 0 && cents < 2 ** 31 && cents / 100 === value)) return putPlain(`${value}`, at);
   let end = putDigits((cents / 100) | 0, at);
