@@ -1,7 +1,8 @@
 // The binary's peak memory and threads over a million lines, with a reader that stalls. Linux only.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { binaryCommand } from "./harness/binary.mjs";
-import { ENV, ndjson, scratchFile } from "./harness/measure.mjs";
+import { ENV, ndjson, SCRATCH, scratchFile } from "./harness/measure.mjs";
 import { peakUnderLoad } from "./harness/memory.mjs";
 import { judged, report } from "./harness/report.mjs";
 import { remitPolicy, requests } from "./harness/workload.mjs";
@@ -28,15 +29,29 @@ function* chunks(reshape) {
   for (const request of requests(LINES)) if (chunk.push(reshape(request)) === 1000) yield ndjson(chunk.splice(0));
 }
 
-const rows = [];
-for (const [name, reshape] of Object.entries(loads)) {
-  const { lines, mebibytes, threads } = await peakUnderLoad(command, chunks(reshape), { env: ENV });
-  assert.equal(lines, LINES);
-  rows.push({
-    Load: name,
-    "RssAnon, MiB": mebibytes.toFixed(1),
-    Threads: threads,
-    ...judged(mebibytes <= 40 && threads <= 16, "≤ 40 MiB, ≤ 16"),
-  });
+const LONG_LINES = 20;
+
+function* longLines(text) {
+  const note = text.repeat(4_190_000 / (Buffer.byteLength(JSON.stringify(text)) - 2));
+  for (const request of requests(LONG_LINES)) {
+    yield ndjson([{ ...unanswered(request), arguments: { amount: Number(request.id), region: "eu-west", note } }]);
+  }
 }
-report("Memory of the binary: a million lines, with a reader that stalls", rows);
+
+const rows = [];
+async function measure(name, input, { count = LINES, most = 40, state = "memory" } = {}) {
+  const { lines, mebibytes, threads } = await peakUnderLoad([...command, "--state", state], input, { env: ENV });
+  assert.equal(lines, count);
+  const verdict = judged(mebibytes <= most && threads <= 16, `≤ ${most} MiB, ≤ 16`);
+  rows.push({ Load: name, "RssAnon, MiB": mebibytes.toFixed(1), Threads: threads, ...verdict });
+}
+
+for (const [name, reshape] of Object.entries(loads)) await measure(name, chunks(reshape));
+// The container's own limit.
+const inContainer = (name) => ({ most: 64, state: join(SCRATCH, `${name}.db`) });
+await measure("The usual mix, SQLite", chunks(loads["The usual mix"]), inContainer("usual"));
+for (const [name, text] of Object.entries({ ASCII: "a line of text\n", "other text": "a line of “text”\n" })) {
+  await measure(`Approvals of 4 MiB, ${name}`, longLines(text), { count: LONG_LINES, most: 64 });
+  await measure(`The same, SQLite`, longLines(text), { count: LONG_LINES, ...inContainer(name) });
+}
+report("Memory of the binary: a million lines, or twenty long ones, with a reader that stalls", rows);

@@ -10,6 +10,7 @@ const NODE_FLAGS = [
   // Left alone, V8 lets the heap grow to several times what is live before it collects.
   "--memory-saver-mode",
   "--initial-old-space-size=10",
+  "--expose-gc",
   // Each compiler, and each of its threads, keeps memory of its own, and more for a function with much inlined.
   "--no-maglev",
   "--max-inlined-bytecode-size-cumulative=400",
