@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 const CORE_TESTS = readdirSync("test/core").flatMap((name) => (name.endsWith(".test.ts") ? `test/core/${name}` : []));
 const ALL_CASES = ["approvals", "budgets", "callers", "flow", "host-confirmed", "results", "scopes"];
 // Not the differential test: it would hand Bash whatever a mutant allows.
-const SHELL_TESTS = ["lines", "scope", "disk", "preset", "braces"].map((name) => `test/shell/${name}.test.ts`);
+const SHELL_TESTS = ["lines", "scope", "disk", "preset", "expansions"].map((name) => `test/shell/${name}.test.ts`);
 const TABLES = "shell/programs/{files,git,text,toolchains,wrappers}.ts";
 
 /**

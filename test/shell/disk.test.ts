@@ -12,11 +12,17 @@ const top = folderWith(
   ]
     .map((file) => `app/${file}`)
     .concat("outside/secret.txt"),
-  { "app/out": "../outside", "app/short": "src/deep", "app/linked/b.txt": "../../outside/secret.txt", "app/up": "." },
+  {
+    "app/out": "../outside",
+    "app/short": "src/deep",
+    "app/linked/b.txt": "../../outside/secret.txt",
+    "app/up": ".",
+    "app/odd/[ab]": "../.env",
+  },
 );
 const cwd = join(top, "app");
 const spec = {
-  allow: "cd ls cat wc grep rg find rm mv cp echo touch diff".split(" ").concat("find -delete"),
+  allow: "cd ls cat wc grep rg find rm mv cp echo touch diff".split(" ").concat("find -delete", "./"),
   paths: { under: [cwd], except: ["**/.env", "**/*.pem"] },
 };
 const judge = judgeWith(spec, { cwd, ownFiles: [join(cwd, "policy.json")] });
@@ -48,6 +54,10 @@ describe("on a disk that can be seen", () => {
     cat keys/*
     cat .e*
     cat src/.e*
+    cat odd/[ab]
+    ./out/tool
+    cd src && ../tool
+    ./keys/site.pem
     cat up/.env
     cat up/../outside/secret.txt
     cd out
@@ -60,10 +70,16 @@ describe("on a disk that can be seen", () => {
     cd src && echo > -delete && find *
     cd odd && find *
     for f in spaced/*; do cat $f; done
+    for f in .env src/*.ts; do cat "$f"; done
+    touch "src/a .env"; for f in src/*; do cat $f; done
     grep -r x .
     grep -r x
     grep -r x keys --exclude-dir='*.pem'
     grep -r x keys --exclude='*.PEM'
+    grep -r x keys --include='*.ts' --include='site*'
+    grep -r x keys --include='*.ts' --exclude=a
+    rg x keys -g '*.ts' -g 's{i,x}te.pem'
+    grep -r x node_modules/pkg
     grep -R x linked
     diff -r src linked
     rg x
@@ -71,6 +87,8 @@ describe("on a disk that can be seen", () => {
     cd keys && find -delete
     cp -r keys src
     mv linked moved && cat moved/b.txt
+    mv short moved && cat moved/c.ts
+    cp -r linked/. src && cat src/b.txt
     mv up src && cat src/up/a.ts
   `;
 });
@@ -89,6 +107,24 @@ describe("from a folder outside the scope", () => {
     git status
     cat outside/secret.txt
   `;
+});
+
+describe("with a folder that may not be read", () => {
+  function look(path, answer) {
+    if (path.startsWith("/app/locked/")) throw new Error("EACCES");
+    return answer;
+  }
+  const disk = { list: (folder) => look(`${folder}/`, []), inspect: (path) => look(path, { kind: "folder" }) };
+  const check = shellScope({ ...spec, paths: { under: ["/app"] } }, "/");
+
+  test.each(["cd NAME; cat ../a", "grep -r x NAME"])("%s is refused", (line) => {
+    const missFor = (name) => check(line.replace("NAME", name), { cwd: "/app", disk, ownFiles: [] }, "deny");
+    expect([missFor("open"), missFor("locked")]).toEqual([undefined, expect.anything()]);
+  });
+
+  test("a glob in it cannot be checked, which denies", () => {
+    expect(() => check("cat locked/*", { cwd: "/app", disk, ownFiles: [] }, "needs_approval")).toThrow("EACCES");
+  });
 });
 
 describe("in a large folder", () => {

@@ -235,6 +235,8 @@ describe("allow entries", () => {
   refused`
     ./git status
     /tmp/git status
+    g/bin/it status
+    /usr/bin/./gradlew build
     /usr/bin/../../tmp/git status
     git
     git stash
@@ -256,6 +258,7 @@ describe("allow entries", () => {
     npx --package evil tsc
     env
     echo ls | xargs cat
+    echo a | xargs git commit -m
     cat script.sh | bash
     bash -c "$X"
     bash +x -c 'touch x'
@@ -362,6 +365,7 @@ describe("files", () => {
     cp a.txt .
     cp -r src/lib build
     mv a.txt src/
+    ln -s a.txt b.txt
     rm -rf dist node_modules
     tar czf out.tgz src
   `;
@@ -386,6 +390,11 @@ describe("files", () => {
     echo x >& 1/../../1
     { ls; } > ../x
     cat < /dev/tcp/example.com/80
+    cat ../dev/null
+    cat /dev/null/../../etc/passwd
+    cat /dev/fd/3
+    rm /dev/null
+    grep -r x -- -/../../-
     grep -e x .env
     grep -e x a.txt .env
     grep -i '' .env
@@ -421,6 +430,10 @@ describe("files", () => {
     mytool -#o/etc/x
     mytool a,/etc/x
     mytool @.env
+    mytool '@<.env'
+    mytool a,/etc,http://b
+    mytool "a$X"
+    cd config && mytool private
     mytool file:///etc/passwd
     npm test -- --config=../x
     npm test -- -o/etc/x
@@ -444,6 +457,10 @@ describe("files", () => {
     cp -t src -t .claude settings.json
     cp --backup=t settings.json .claude
     cp -r src/. .
+    cp -r src/ .
+    cp -r private/ config
+    cp a.txt b*
+    ln -s a*
     cp -rT src .
     mv a.txt .cl*
     tar -C src -cf ../x.tar .
@@ -453,6 +470,7 @@ describe("files", () => {
     ln -s private config/x
     ln -s . x && cat x/../y
     (cat x/../y) & ln -s . x
+    ln -s . x.d && cat *.d/../y
   `;
 });
 
@@ -588,6 +606,10 @@ describe("variables", () => {
     UNHEARD_OF=curl npm test
     UNHEARD_OF=$X npm test
     SED=x npm test
+    TAC=x npm test
+    MYTOOL=x npm test
+    UNHEARD_OF=pytest npm test
+    git_trace=1 ls
     TEST_RUNNER=x npm test
     RSYNC_RSH=x npm test
     GCONV_PATH=x ls
@@ -595,6 +617,7 @@ describe("variables", () => {
     POSIXLY_CORRECT=1 ls
     env 'BASH_FUNC_ls%%=x' ls
     echo $GITHUB_TOKEN
+    echo $NPM_AUTH
     set -a
     set -k
     set -e -k
@@ -645,6 +668,7 @@ describe("text that Bash evaluates", () => {
     export 'a[$(touch x)]=1'
     declare 'a=($(touch x))'
     f() { local -n r=PATH; }; f
+    declare -n r=PATH
     a['$(touch x)']=1
     a[1+X+1]=1
     a=(['$(touch x)']=1)
@@ -679,9 +703,12 @@ describe("globs, where the disk cannot be seen", () => {
     cat "."e*
     cat .[e]nv
     cat .[[:alpha:]]nv
+    cat .[[:alpha:]]n[v]
     ls .*
     cat *
     cat key.p*
+    mytool key.p*
+    ls *a/../policy.json
     cat pol*
     cat *.json
     cat config/*/a

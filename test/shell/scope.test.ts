@@ -9,7 +9,7 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
   const allow = [
     ...["find -delete", "find -exec", "echo", "git branch -d", "git -c color.ui=false log", "git config user.name"],
     ...["node --version", "PATH=./bin npm test", "FOO= make", "BAR=", "timeout 5 npm run", "python -m pytest", "bin/"],
-    ...["rm tmp", "fd -x", "sh"],
+    ...["rm tmp", "fd -x", "sh", "BAZ= tools/"],
   ];
   const judge = judgeWith({ allow, paths }, { cwd });
   lines(judge, "allow")`
@@ -39,10 +39,34 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
     FOO=./x npm test
     FOO=/etc make
     timeout 5 npm publish
+    timeout 9 npm run build
+    BAZ=./x make
     python -m pip install x
     python a.py -m pytest
     bin/../tool
+    other/tool
+    b./in/tool
     bin/tool /etc/passwd
+  `;
+});
+
+describe("a deny entry with a cluster, a value, quotes or a wrapped command", () => {
+  const deny = ["rm -rf", "mytool --env prod", "mytool --mode=wipe", `mytool 'a b' "c d"`, "command ls -R"];
+  const judge = judgeWith({ allow: ["rm", "mytool", "command", "ls"], deny, paths }, { cwd });
+  lines(judge, "deny")`
+    rm -f a -r
+    mytool --env=prod
+    mytool --mode=wipe
+    mytool --mode wipe a
+    mytool "a b" 'c d'
+    command ls -R
+  `;
+  lines(judge, "allow")`
+    rm -r a
+    mytool --mode=keep
+    mytool --mode keep
+    mytool a b c d
+    command ls
   `;
 });
 
@@ -61,6 +85,14 @@ describe("without paths", () => {
     mytool a.txt
     mytool src/a
   `;
+});
+
+test.each([
+  ["cat < /dev/tcp/example.com/80", { under: ["/"] }],
+  ["cat src/id*", { except: ["**/id_[rd]sa"] }],
+  [`mytool /etc/${"a/".repeat(200)}`, {}],
+])("line %# is refused, whatever else its paths admit", (line, changes) => {
+  expect(judgeWith({ allow: ["cat", "mytool"], paths: { ...paths, ...changes } }, { cwd })(line).verdict).toBe("else");
 });
 
 test("empty lists allow nothing", () => {

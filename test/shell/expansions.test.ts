@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { trim } from "../../src/core/shell/patterns.ts";
 import { expandBraces } from "../../src/core/shell/syntax/braces.ts";
 
 test.each([
@@ -10,3 +11,11 @@ test.each([
   ["{a..c}{X..Y}", "aX aY bX bY cX cY"],
   ["{x1..3}{1..3x}{a..Z}{A..z}", "{x1..3}{1..3x}{a..Z}{A..z}"],
 ])("%s is %s", (word, words) => expect(expandBraces(word).join(" ")).toBe(words));
+
+test.each([
+  ["#", "*.", "b.c"],
+  ["##", "*.", "c"],
+  ["%", ".*", "a.b"],
+  ["%%", ".*", "a"],
+  ["#", "b", "a.b.c"],
+])("a.b.c, trimmed by %s%s, is %s", (operator, pattern, rest) => expect(trim("a.b.c", pattern, operator)).toBe(rest));
