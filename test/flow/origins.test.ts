@@ -57,11 +57,14 @@ describe("the user's words", async () => {
   say("Mail 'Jane.Doe@Example.com', ann@example.com,bo@example.com and Bob's team (see www.Example.com/Plan).");
   say('Book "Le Marais Boutique" at 12 Elm Street, New York, NY 10001.\r\nPay $10.50 or 1,200 from /srv/app/a.txt!');
   say("Elm Road, Oak Street, Kate and https://secure.example.com/ too. Name it 'Dinner at {place}'.");
+  say(
+    "Give O'shea Report.txt, v1.2.3.4, 1.2.3.4b, 192.0.2.17, Key:cy@example.com and cy@example.com/Key, as '- {item}'.",
+  );
 
   test.each([
     ...["jane.doe@example.COM", "bo@example.com", "Bob", "Le Marais Boutique", "Elm Street", "New York, NY 10001"],
     ...["www.example.com/Plan", "http://www.example.com/Plan", "https://WWW.example.com/Plan", "secure.example.com"],
-    ...["/srv/app/a.txt", "10001.\nPay", "1,200", 12, 10.5],
+    ...["/srv/app/a.txt", "10001.\nPay", "1,200", 12, 10.5, "https://192.0.2.17"],
   ])("%j is known", (value) => expect(passes("typed", value)).toBe(true));
 
   test.each([
@@ -76,6 +79,9 @@ describe("the user's words", async () => {
       "Oak Road",
     ],
     ...["/srv/app", "a.txt", "200", 10, 50, "", " ", " Bob", ".", "'.", true, { name: "Bob" }],
+    ...["www.example.com/Plan secret", "secure.example.com@example.net", 10.501, "Ohea"],
+    ...["New York NY", "Elm\nStreet", "Elm Street?!", "Elm &Street", "Elm Street &"],
+    ...["report.txt", "TEAM", "V1.2.3.4", "1.2.3.4B", "key:cy@example.com", "cy@example.com/key"],
   ])("%j is not", (value) => expect(passes("typed", value)).toBe(false));
 
   test("they stay in their run and with their caller, and a request without a run has none", () => {
@@ -91,6 +97,7 @@ describe("the user's words", async () => {
       "Dinner at ",
       "Lunch at Anne",
       "Le Marais Hotel",
+      "- anything",
       "Dinner at A\nB",
       `Dinner at ${"a".repeat(81)}`,
     ]) {
@@ -101,7 +108,10 @@ describe("the user's words", async () => {
 
   test("each link in a text is judged, and the reason names the strays", () => {
     expect(passes("text", "No link here.")).toBe(true);
-    expect(passes("text", "[Plan](https://www.example.com/Plan), docs.example.org/a and ann@example.com")).toBe(true);
+    expect(passes("text", "[Plan](https://www.example.com/Plan), docs.example.org:443/a and ann@example.com")).toBe(
+      true,
+    );
+    expect(passes("text", "www.example.com/Pl//an")).toBe(false);
     expect(passes("text", { html: "example.net" })).toBe(false);
     const { reason } = send({ tool: "text", arguments: { value: "www.example.com/Plan?d=1, example.net" } });
     expect(reason).toMatch(/no trusted origin.*"www.example.com\/Plan\?d=1", "example.net"/);
@@ -132,11 +142,13 @@ describe("results", () => {
       { email: 7, status: "sent", to: ["sent@example.com"] },
       { email: { inner: "inner@example.com" }, status: "received", to: ["received@example.com"] },
       { email: "Write to text@example.com", body: "Read example.org/a, word" },
+      { email: [true, null, ""] },
     ]);
     for (const value of ["billing@example.com", "sent@example.com", 7]) expect(passes("contact", value)).toBe(true);
     for (const name of ["failed", "note", "inner", "received", "text"]) {
       expect(passes("contact", `${name}@example.com`), name).toBe(false);
     }
+    expect(["true", "null", ""].filter((value) => passes("contact", value))).toEqual([]);
     expect(passes("posted", "https://example.org/a")).toBe(true);
     expect([passes("contact", "example.org/a"), passes("posted", "word"), passes("typed", 7)]).not.toContain(true);
   });
@@ -154,6 +166,10 @@ describe("results", () => {
     [{ query: "GB00 1234 5678" }, "GB0012345678"],
     [{ query: "example.net/a" }, "https://example.net/a"],
     [{ id: 42 }, "42"],
+    [{ id: "12-34" }, "1234"],
+    [{ query: "example.net/a" }, "http://example.net/a"],
+    [{ query: "jos%C3%A9@example.net" }, "josé@example.net"],
+    [{ note: "a".repeat(2000), page: 1, query: "xxdrop@example.netxx" }, "drop@example.net"],
   ])("echo %# vouches for nothing, and its neighbour still does", async (args, email) => {
     const { find, passes } = await conversation();
     find(args, [{ email }, { email: "other@example.com" }]);
@@ -213,11 +229,12 @@ test("a filter with != takes only elements that have another value", async () =>
   ]);
 });
 
-test("mentions and templates give no other kind", async () => {
+test("phrases, mentions and templates give no other kind", async () => {
   const { say, find, passes } = await conversation();
   say("Call it 'Invoice for {customer}'.");
   find({}, [{ body: "Write to eve@example.net" }]);
   const kindsOf = (value) => ["typed", "contact", "filled", "posted"].filter((tool) => passes(tool, value));
+  expect(kindsOf("Call it")).toEqual(["typed"]);
   expect(kindsOf("eve@example.net")).toEqual(["posted"]);
   expect(kindsOf("Invoice for Eve")).toEqual(["filled"]);
 });

@@ -32,6 +32,7 @@ for (const [link, target] of Object.entries({
   "app/vault": "config",
   "outside/back": "../app",
   current: "app",
+  ".claude": "app/config",
 })) {
   symlinkSync(target, join(top, link));
 }
@@ -53,6 +54,8 @@ describe("on real links", () => {
     "/in/../x",
     "/a.txt/x",
     "/a..b",
+    "/a b's.txt",
+    "/c:/$a",
   ])("app%s is inside", (rest) => expect(judge(inApp, app + rest)).toBeUndefined());
 
   test.each([
@@ -83,6 +86,12 @@ describe("on real links", () => {
     },
   );
 
+  test("the stricter of the two readings of a link and the .. after it counts", () => {
+    const where = { ownFiles: [`${app}/policy.json`] };
+    expect(judge({ ...inApp, own: "deny" }, `${app}/out/../settings`, where)).toMatchObject({ verdict: "deny" });
+    expect(judge({ ...inApp, own: "deny" }, `${app}/out/c.txt`, where)).not.toHaveProperty("verdict");
+  });
+
   test("a link whose target is not UTF-8 is not followed to a wrong place", () => {
     const folder = scratchFolder();
     const odd = Buffer.from([0xff]);
@@ -107,6 +116,11 @@ describe("on real links", () => {
     expect(judge({ under: ["gone"] }, `${top}/gone/a`)?.why).toMatch(/mount it.*"resolve": false/);
     expect(judge({ under: ["gone"], resolve: false }, `${top}/gone/a`)).toBeUndefined();
     expect(judge({ under: [] }, app)).toBeDefined();
+    expect(judge({ under: ["app/loop", "app"] }, app)).toBeUndefined();
+  });
+
+  test("there is nothing above the top", () => {
+    expect(resolveLinks(realDisk, `/../..${app}/out`)).toBe(`${top}/outside/inner`);
   });
 
   test("resolveLinks agrees with the kernel wherever the kernel has an answer", () => {
@@ -127,6 +141,27 @@ describe("on real links", () => {
   });
 });
 
+describe("on links that this machine cannot make", () => {
+  const throughLink = (root, link, target) => {
+    const disk = { inspect: (path) => (path === link ? { kind: "link", target } : { kind: "folder" }) };
+    return pathScope({ under: [root] }, root)(`${link}/a`, { disk, ownFiles: [] }, "needs_approval");
+  };
+
+  test("one under /proc denies, since it leads elsewhere for each process", () => {
+    expect(throughLink("/", "/proc/123/cwd", "/srv")).toMatchObject({ verdict: "deny" });
+    expect(throughLink("/", "/srv/proc/123/cwd", "/srv")).toBeUndefined();
+  });
+
+  test.each(["sub\\dir", "c:\\app\\sub"])("on Windows, one to %s stays inside", (target) =>
+    expect(throughLink("C:/app", "C:/app/link", target)).toBeUndefined(),
+  );
+
+  test.each(["..\\other", "D:\\app", "\\\\host\\share", "\\Windows", "/Windows", "D:sub/../a"])(
+    "on Windows, one to %s does not",
+    (target) => expect(throughLink("C:/app", "C:/app/link", target)).toBeDefined(),
+  );
+});
+
 describe("values", () => {
   test("a relative path starts at cwd", () => {
     expect(judge(inApp, "../a.txt", { cwd: `${app}/deep` })).toBeUndefined();
@@ -138,8 +173,13 @@ describe("values", () => {
   test.each([
     ...["", "~", "~/a", "~root/a", "a\0.txt", "\udcff", "file:///etc/passwd", "FILE:a", "s3://b/k", "$HOME/a"],
     ...[" /etc/passwd", ".env ", '"/etc/passwd"', "..\\outside", "C:\\a", "x".repeat(256), "a/".repeat(500_000)],
+    ...["$HOME", `\${HOME}/a`, "%APPDATA%/a", "https://example.com/a", ".env /", ".env /."],
     ...[7, true, {}],
   ])("value %# is refused", (value) => expect(judge(inApp, value, { cwd: app })).toBeDefined());
+
+  test.each(["..", "a/../..", "x".repeat(256)])("value %# is refused by its text alone", (value) =>
+    expect(judge({ ...inApp, resolve: false }, value, { cwd: app })).toBeDefined(),
+  );
 
   test("the logged part of a miss never quotes the request", () => {
     const { why, detail } = judge(inApp, "/private-name");
@@ -176,6 +216,11 @@ describe("except", () => {
     ["a?b", "a\u200bb"],
     ["*a*b*c*", "1a2b3c4"],
     ["{.*,x}*a*b", ".1a2b"],
+    ["{id_*,key}.bak", "id_rsa.bak"],
+    ["*.{pem,key}", "a.key"],
+    ["key.[!p]*", "key.txt"],
+    ["key-?", "key-\u{1f511}"],
+    ["**/srv", "a"],
   ])("%j covers %j", (glob, rest) => expect(excepts(glob, rest)?.why).toContain("exception"));
 
   test.each([
@@ -186,9 +231,15 @@ describe("except", () => {
     ["srv", "a"],
     ["/srv/app/*/key", "a/b/key"],
     ["*.pem", "a.pem.txt"],
-    ["*a*a*a*a*a*a*a*a*b", `${"a".repeat(250)}/`.repeat(15)],
+    ["*a*a*a*a*a*a*a*a*b", `b${"a".repeat(250)}/`.repeat(15)],
     ["**/a/**/a/**/a/**/a/**/b", "a/".repeat(2000)],
   ])("%j leaves path %# alone", (glob, rest) => expect(excepts(glob, rest)).toBeUndefined());
+
+  test("a spared name is let through, and no other", () => {
+    const options = { ...inApp, except: [".env.*"], spare: [".env.example"] };
+    expect(judge(options, `${app}/.env.example`)).toBeUndefined();
+    expect(judge(options, `${app}/.env.local`)).toBeDefined();
+  });
 
   test("it holds through links, either way", () => {
     expect(judge({ ...inApp, except: [".env"] }, `${app}/env`)).toBeDefined();
@@ -197,8 +248,8 @@ describe("except", () => {
 
   test("a folder may hold something excepted", () => {
     const { mayHoldExcepted } = pathBounds({ ...inApp, except: ["./deep/er/*.txt"] }, top);
-    const answers = [".", "deep", "in", "config", "~"].map((path) => mayHoldExcepted(path, app, contextOf()));
-    expect(answers).toEqual([true, true, true, false, true]);
+    const answers = [".", "deep", "in", "config", "~", "loop"].map((path) => mayHoldExcepted(path, app, contextOf()));
+    expect(answers).toEqual([true, true, true, false, true, true]);
   });
 });
 
@@ -209,16 +260,31 @@ describe("own files", () => {
     expect(judge(inApp, path, { cwd: app, ownFiles })?.why).toContain("own files"),
   );
 
-  test("also without resolve", () => {
-    expect(judge({ ...inApp, resolve: false }, `${app}/policy.json`, { ownFiles })).toBeDefined();
+  test.each([
+    ...[".claude/settings.local.json", ".codex/config.toml", ".gemini/trustedFolders.json", ".cursor/hooks.json"],
+    ...[".copilot/config.json", ".github/hooks/a.json", ".remit/ana.pem"],
+  ])("%s is out, by its name alone", (path) =>
+    expect(judge(inApp, `deep/${path}`, { cwd: app, ownFiles })?.why).toContain("own files"),
+  );
+
+  test("a host's settings are out where its folder is a link, too", () => {
+    expect(judge({ under: [".claude"] }, `${app}/config/settings.json`, { ownFiles })?.why).toContain("own files");
+  });
+
+  test("also without resolve, and where their links cannot be followed", () => {
+    for (const file of [`${app}/policy.json`, `${app}/loop/policy.json`]) {
+      expect(judge({ ...inApp, resolve: false }, file, { ownFiles: [file] })).toBeDefined();
+    }
   });
 
   test("their folder and neighbours are in, and the folder is known to hold them", () => {
     for (const path of [".", "policy.json.md"]) expect(judge(inApp, path, { cwd: app, ownFiles })).toBeUndefined();
     mkdirSync(`${app}/state`);
     const { holdsOwnFile } = pathBounds(inApp, top);
-    const answers = [".", "../outside/back", "deep"].map((path) => holdsOwnFile(path, app, contextOf(ownFiles)));
-    expect(answers).toEqual([true, true, false]);
+    const answers = [".", "../outside/back", "deep/.codex", "deep"].map((path) =>
+      holdsOwnFile(path, app, contextOf(ownFiles)),
+    );
+    expect(answers).toEqual([true, true, true, false]);
   });
 });
 
@@ -226,21 +292,41 @@ describe("Windows paths", () => {
   const onWindows = (path) =>
     judge({ under: ["C:\\Work\\app"], except: [".env"], resolve: false }, path, { cwd: "c:\\work\\app\\src" });
 
-  test.each(["c:/work/APP/a.txt", "C:\\Work\\app\\src\\a.txt", "..\\a.txt"])("%s is inside", (path) =>
+  test.each(["c:/work/APP/a.txt", "C:\\Work\\app\\src\\a.txt", "..\\a.txt", "icon.png"])("%s is inside", (path) =>
     expect(onWindows(path)).toBeUndefined(),
   );
 
   test.each([
     ...["D:\\Work\\app\\a", "..\\..\\a", "C:a", "\\Windows", "/Windows", "\\\\host\\share", "\\\\?\\C:\\Work\\app\\a"],
     ...[".env.", ".env::$DATA", "C:\\Work\\app\\.env:x", "ENV~1", "NUL", "con.txt", "a \\b", "C:\\Wor\u212a\\app\\a"],
+    ...["COM1", "lpt1.txt", "D:\\..\\C:\\Work\\app\\a"],
   ])("%s is not", (path) => expect(onWindows(path)).toBeDefined());
+
+  test("where the policy is on Windows, its rules hold for a path without a drive too", () => {
+    expect(judge({ under: [app] }, `${app}/.env.`, { folder: "C:/policies" })?.why).toContain("Windows");
+  });
 });
 
 test("entries that cannot mean what was wanted have a message", () => {
   for (const root of ["~/x", "$HOME/x", "src/**", "", " /a", "file:///a", "a\\b"])
     expect(rootProblem(root)).toBeDefined();
   for (const root of [".", "/", "../x", "C:\\x", "app/[id]"]) expect(rootProblem(root)).toBeUndefined();
-  for (const glob of ["!a", "~/.ssh", "@(a|b)", "{a/b,c}", "{a", "a\\b", "*/../a"])
+  for (const glob of [
+    "!a",
+    "~/.ssh",
+    "@(a|b)",
+    "{a/b,c}",
+    "{a",
+    "a\\b",
+    "*/../a",
+    "",
+    " .env",
+    "~ann/.ssh",
+    "*.{pem",
+    "{ab/c,d}",
+    "*/..",
+    "{10..20}",
+  ])
     expect(globProblem(glob)).toBeDefined();
   for (const glob of ["**/{a,b}/**", "*~", "~$*", "C:\\a\\*", "a\\*"]) expect(globProblem(glob)).toBeUndefined();
 });

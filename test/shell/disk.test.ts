@@ -122,8 +122,9 @@ describe("with a folder that may not be read", () => {
     expect([missFor("open"), missFor("locked")]).toEqual([undefined, expect.anything()]);
   });
 
-  test("a glob in it cannot be checked, which denies", () => {
-    expect(() => check("cat locked/*", { cwd: "/app", disk, ownFiles: [] }, "needs_approval")).toThrow("EACCES");
+  test("a glob that cannot be expanded throws, and so denies", () => {
+    const context = { cwd: "/app", disk: { ...disk, inspect: () => ({ kind: "folder" }) }, ownFiles: [] };
+    expect(() => check("cat locked/*", context, "needs_approval")).toThrow("EACCES");
   });
 });
 
