@@ -33,7 +33,7 @@ export interface Links {
 }
 
 /** A tool that names a source. */
-export interface Use {
+interface Use {
   readonly tool: string;
   readonly source: string;
   readonly name: string;

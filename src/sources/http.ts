@@ -83,10 +83,11 @@ export async function toReply(response: Response): Promise<Reply> {
 }
 
 export class HttpStatus extends Error {
-  readonly status: number;
-  constructor(url: URL, status: number) {
+  constructor(
+    url: URL,
+    readonly status: number,
+  ) {
     super(`${url.origin}${url.pathname} answered HTTP ${status}`);
-    this.status = status;
   }
 }
 

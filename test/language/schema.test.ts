@@ -3,10 +3,11 @@ import { describe, expect, test } from "vitest";
 import { deepFreeze } from "../../src/core/json.ts";
 import { renewAllowance } from "../../src/policy/regex/allowance.ts";
 import { argumentsAt, listedSchema, namedArguments } from "../../src/policy/schema/arguments.ts";
-import { keywordTypos, schemaProblems } from "../../src/policy/schema/check.ts";
+import { schemaProblems } from "../../src/policy/schema/check.ts";
 import { compileSchema } from "../../src/policy/schema/engine.ts";
 import { normalize } from "../../src/policy/schema/normalize.ts";
 import { quickPass } from "../../src/policy/schema/quick.ts";
+import { keywordTypos } from "../../src/policy/schema/typos.ts";
 import { argumentValidator } from "../../src/policy/schema/validator.ts";
 import { evaluate } from "./schema-model.ts";
 

@@ -33,8 +33,9 @@ export function globProblem(glob: string): string | undefined {
   if (/[*?[{].*\/\.\.(?:\/|$)/.test(glob)) return 'A glob cannot have ".." after a wildcard.';
   if (/\{[^}]*\.\./.test(glob)) return 'Ranges in braces are not supported. Write "[1-9]", or list the choices.';
   if (/\[.*\[:/.test(glob)) return 'Named classes are not supported. Write a range, such as "[a-z]".';
-  if (foldingsOf(glob).some(hasBackwardRange))
+  if (foldingsOf(glob).some(hasBackwardRange)) {
     return 'A range must run upwards, as in "[a-z]". Escape a plain bracket.';
+  }
   return undefined;
 }
 

@@ -213,11 +213,12 @@ export class Adapter {
     if (pattern && text?.includes("\b")) {
       throw new Mistake(pattern.start, "in a plain string, \\b is a backspace", "Put an r before the pattern's quote.");
     }
-    if (pattern && text !== undefined)
+    if (pattern && text !== undefined) {
       literalPatterns.set(
         text,
         atLoad(pattern, () => celMatcher(text)),
       );
+    }
     return helperCall("_matches", ...operands.map(this.source));
   }
 }

@@ -77,8 +77,9 @@ function areNumbers(a: unknown, b: unknown): boolean {
 
 /** Fractions are worked out as the decimals that the author sees, so that `19.99 * 100 == 1999`. */
 function exact(operation: keyof typeof ON_INTEGERS, a: unknown, b: unknown): number {
-  if (typeof a !== "number" || typeof b !== "number")
+  if (typeof a !== "number" || typeof b !== "number") {
     throw new Error(`cannot calculate with ${kindOf(a)} and ${kindOf(b)}`);
+  }
   if (Number.isInteger(a) && Number.isInteger(b)) return finite(ON_INTEGERS[operation](a, b));
   return finite(loadBig()(a)[operation](b).toNumber());
 }
@@ -166,8 +167,9 @@ function range(value: unknown): unknown {
 
 /** The library would leave such an entry out of a map, without a word. */
 export function mapKey(value: unknown): unknown {
-  if (/^(constructor|prototype|__proto__)$/.test(String(scalar(value))))
+  if (/^(constructor|prototype|__proto__)$/.test(String(scalar(value)))) {
     throw new Error(`"${value}" cannot be a key here`);
+  }
   return value;
 }
 
@@ -180,7 +182,8 @@ function needle(text: unknown, sought: unknown): unknown {
 
 function matches(text: string, pattern: string): boolean {
   const literal = literalPatterns.get(pattern);
-  if (literal === undefined && pattern.length > LONGEST_COMPUTED_PATTERN)
+  if (literal === undefined && pattern.length > LONGEST_COMPUTED_PATTERN) {
     throw new Error("a computed pattern is too long");
+  }
   return (literal ?? celMatcher(pattern))(text);
 }

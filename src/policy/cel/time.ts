@@ -1,10 +1,9 @@
 // The library reads times with `new Date(text)`, which takes almost any text and depends on the machine's time zone.
+import { DAY } from "../../core/duration.ts";
 import { kindOf } from "./values.ts";
 
 const NANOS = 1_000_000_000n;
 const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
-
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/i;
 const OFFSET = /^([+-]?)(\d\d):(\d\d)(?::(\d\d))?$/;
 const DURATION = /^[+-]?(?:(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:ns|us|µs|ms|s|m|h)){1,6}$/;

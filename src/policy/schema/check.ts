@@ -1,12 +1,11 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
-import { distance } from "fastest-levenshtein";
 import { isObject, type JsonObject, keysOf, member } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { suggest } from "../../core/suggest.ts";
 import { messageOf, quote, visible } from "../../core/text.ts";
 import type { Place, Problem } from "../problem.ts";
 import { nativeRegex } from "../regex/matcher.ts";
-import { ASSERTIONS, HOLDS_SCHEMAS, IN_PLACE, REFERENCES, walk } from "./keywords.ts";
+import { IN_PLACE, REFERENCES, walk } from "./keywords.ts";
 import { appliedBy, follow, resolve, withApplied } from "./references.ts";
 
 /** Made by scripts/generate-meta-schemas.mjs. */
@@ -51,8 +50,9 @@ function keywordProblems(schema: JsonObject, place: Place): Problem[] {
   for (const pattern of keysOf(schema.patternProperties)) {
     problems.push(...patternProblems(pattern, [...place, "patternProperties", pattern], true));
   }
-  if (schema.$async)
+  if (schema.$async) {
     problems.push({ place: [...place, "$async"], atKey: true, message: "A schema cannot be asynchronous" });
+  }
   if (member(schema.properties, "__proto__") !== undefined) {
     problems.push({
       place: [...place, "properties", "__proto__"],
@@ -122,63 +122,4 @@ export function schemaProblems(root: JsonObject): Problem[] {
   }
   const isNew = ({ place }: Problem) => !problems.some((known) => known.place[0] === place[0]);
   return [...problems, ...topProblems(root).filter(isNew)];
-}
-
-const ENFORCED = new Set([...ASSERTIONS, ...HOLDS_SCHEMAS, "$ref"]);
-const ANNOTATIONS = new Set(["title", "description", "default", "examples", "$id", "id", "$schema", "ref"]);
-const HABITS = new Map([
-  ["min", "minimum"],
-  ["max", "maximum"],
-  ["regex", "pattern"],
-]);
-
-function intendedKeyword(key: string): string | undefined {
-  const plain = key.toLowerCase().replace(/[_\s-]/g, "");
-  const slips = plain.length > 7 ? 2 : plain.length > 3 ? 1 : 0;
-  const near = [...ENFORCED].map((keyword) => ({ keyword, gap: distance(plain, keyword.toLowerCase()) }));
-  return HABITS.get(plain) ?? near.filter(({ gap }) => gap <= slips).sort((a, b) => a.gap - b.gap)[0]?.keyword;
-}
-
-const FORMATS = "date time date-time duration uri uri-reference url email hostname ipv4 ipv6 uuid".split(" ");
-
-/** Other formats are let be, since tools make up their own: `uint32`, `uuid4`, `iri`. */
-function intendedFormat(name: string): string | undefined {
-  if (FORMATS.includes(name) || name === "iri-reference") return undefined;
-  const plain = name.toLowerCase().replace(/[_\s-]/g, "");
-  const letters = (text: string) => [...text].sort().join("");
-  return FORMATS.find((format) => {
-    const known = format.replace("-", "");
-    return letters(plain) === letters(known) || (known.length > 4 && distance(plain, known) === 1);
-  });
-}
-
-function idleKeywords({ format, contains, unevaluatedItems }: JsonObject, place: Place): Problem[] {
-  const problems: Problem[] = [];
-  const meant = typeof format === "string" ? intendedFormat(format) : undefined;
-  if (meant) {
-    const message = `${quote(format ?? null)} is not a known format, so it would check nothing`;
-    problems.push({ place: [...place, "format"], message, help: `Did you mean "${meant}"?` });
-  }
-  if (contains !== undefined && unevaluatedItems !== undefined && unevaluatedItems !== true) {
-    const message = 'Beside "contains", "unevaluatedItems" would check nothing';
-    problems.push({ place: [...place, "unevaluatedItems"], atKey: true, message, help: 'Use "items", with "anyOf".' });
-  }
-  return problems;
-}
-
-/** What would be ignored, so that the limit that was meant is not kept: mostly near misses of a real keyword. */
-export function keywordTypos(root: JsonObject): Problem[] {
-  const problems: Problem[] = [];
-  walk(root, [], (schema, place) => {
-    problems.push(...idleKeywords(schema, place));
-    for (const key of Object.keys(schema)) {
-      const meant =
-        ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);
-      if (!meant) continue;
-      const message = `${quote(key)} is not a JSON Schema keyword, so it would check nothing`;
-      const help = `Did you mean "${meant}"? Start a keyword of your own with "x-".`;
-      problems.push({ place: [...place, key], atKey: true, message, help });
-    }
-  });
-  return problems;
 }

@@ -1,5 +1,5 @@
 import type { CodeKeywordDefinition, Format, ValidateFunction, Vocabulary } from "ajv";
-import type Big from "big.js";
+import { loadBig } from "../../core/decimal.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { affords, spend, timed } from "../regex/allowance.ts";
@@ -9,14 +9,13 @@ import { METER } from "./normalize.ts";
 import { firstUnevaluated, type Judge } from "./unevaluated.ts";
 
 const core = once(() => require("ajv/dist/core.js") as typeof import("ajv/dist/core.js"));
-const decimal = once(() => require("big.js") as typeof Big);
 const formats = once(
   () => (require("ajv-formats/dist/formats.js") as { fullFormats: Record<string, Format> }).fullFormats,
 );
 
 function isMultiple(value: number, step: number): boolean {
   if (Number.isSafeInteger(value) && Number.isSafeInteger(step)) return value % step === 0;
-  const exact = decimal()(value);
+  const exact = loadBig()(value);
   spend(30 + 10 * Math.abs(exact.e));
   return exact.mod(step).eq(0);
 }

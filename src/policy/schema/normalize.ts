@@ -45,8 +45,9 @@ export function normalize(root: JsonObject): string {
     }
     for (const keyword of REFERENCES) {
       const reference = schema[keyword];
-      if (typeof reference === "string")
+      if (typeof reference === "string") {
         draft.allOf = [pointerTo(resolve(root, schema, reference)?.schema), ...((draft.allOf ?? []) as Json[])];
+      }
     }
     // Asked directly, ajv copies the errors of all earlier items for each one that fails, in quadratic time.
     if (schema.contains !== undefined) draft.contains = { not: pointerTo({ not: schema.contains }) };

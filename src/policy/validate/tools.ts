@@ -3,7 +3,8 @@ import { parseResultPath } from "../../core/result/path.ts";
 import { isPlainAscii, quote } from "../../core/text.ts";
 import { mutates } from "../classes.ts";
 import type { Place } from "../problem.ts";
-import { keywordTypos, schemaProblems } from "../schema/check.ts";
+import { schemaProblems } from "../schema/check.ts";
+import { keywordTypos } from "../schema/typos.ts";
 import type { ToolDocument } from "../shape.ts";
 import { checkApproval } from "./approvals.ts";
 import {

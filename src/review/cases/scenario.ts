@@ -12,14 +12,13 @@ import { quote } from "../../core/text.ts";
 import type { Trace } from "../../core/trace.ts";
 import { Gate } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
-import { pathSpecs } from "../../policy/path-specs.ts";
 import { MemoryStore } from "../../store/memory/store.ts";
 import { MAX_LINE_BYTES } from "../../wire/limits.ts";
 import { LineSplitter } from "../../wire/lines.ts";
 import { requestFromLine } from "../../wire/request.ts";
 import { type Difference, differences } from "./match.ts";
 import type { CaseStep } from "./steps.ts";
-import { VirtualDisk } from "./virtual-disk.ts";
+import { emptyRoots, type VirtualDisk } from "./virtual-disk.ts";
 
 export const START_TIME = Date.parse("2027-01-01T00:00:00Z");
 
@@ -81,8 +80,9 @@ export class Scenario {
     if (!this.#waiting.has(id)) return { problem: `No earlier step sent a request with the id ${quote(id)}.` };
     // A stranger's answer is refused whatever the policy says, so a slip in the name would test nothing.
     const meant = this.#approvers.has(step.as) ? undefined : nearMiss(step.as, [...this.#approvers.keys()]);
-    if (meant !== undefined)
+    if (meant !== undefined) {
       return { problem: `There is no approver ${quote(step.as)}. Did you mean ${quote(meant)}?` };
+    }
     const pending = this.#waiting.get(id);
     const submission = pending
       ? await this.gate.submit(pending, signToken(this.#keyOf(step.as), pending, answer))
@@ -101,11 +101,4 @@ export class Scenario {
     this.#lentKeys.set(name, key);
     return key;
   }
-}
-
-/** The disk on which a policy is tried: each of its roots exists, and is empty. */
-export function emptyRoots({ document, folder }: LoadedPolicy): VirtualDisk {
-  const disk = new VirtualDisk(folder);
-  for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) disk.put(root, { kind: "folder" });
-  return disk;
 }

@@ -1,5 +1,7 @@
 import type { Disk, DiskEntry } from "../../core/disk.ts";
 import { fullPath, pathOf, segmentsOf, tidy } from "../../core/scopes/path-text.ts";
+import type { LoadedPolicy } from "../../policy/load.ts";
+import { pathSpecs } from "../../policy/path-specs.ts";
 
 /** The disk that a scenario runs on. It holds only what is put on it, and the folders that lead there. */
 export class VirtualDisk implements Disk {
@@ -30,4 +32,11 @@ export class VirtualDisk implements Disk {
       return above.length > 0 && pathOf(above.reverse()) === tidy(folder) ? { name, kind } : [];
     });
   }
+}
+
+/** The disk on which a policy is tried: each of its roots exists, and is empty. */
+export function emptyRoots({ document, folder }: LoadedPolicy): VirtualDisk {
+  const disk = new VirtualDisk(folder);
+  for (const root of pathSpecs(document).flatMap(({ spec }) => spec.under)) disk.put(root, { kind: "folder" });
+  return disk;
 }

@@ -6,7 +6,7 @@ import { quote, visible } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { PolicyError } from "../../policy/diagnostics.ts";
 import { type LoadedPolicy, loadPolicy, policyFromText } from "../../policy/load.ts";
-import { lockPathOf } from "../../policy/lock.ts";
+import { lockPathOf, sharedLockPathOf } from "../../policy/lock.ts";
 import { readTextFile } from "../../policy/text-file.ts";
 
 /** Loads a file, a folder's policy, `REV:path`, or the file at `policyPath` as it was in a revision. */
@@ -31,7 +31,7 @@ export function loadVersion(name: string, policyPath: string): LoadedPolicy {
 function loadCopy(file: string, shownAs: string, read: (path: string) => Buffer | undefined): LoadedPolicy {
   const copies = mkdtempSync(join(tmpdir(), "remit-diff-"));
   try {
-    for (const path of [file, lockPathOf(file), join(dirname(file), "policy.lock.json")]) {
+    for (const path of [file, lockPathOf(file), sharedLockPathOf(file)]) {
       const bytes = read(path);
       if (bytes !== undefined) writeFileSync(join(copies, basename(path)), bytes);
       else if (path === file) throw new UserError(visible(`Cannot read the policy ${shownAs}: there is no such file.`));

@@ -15,8 +15,9 @@ export function connectionSettings(url: string): ClientConfig {
   if (/^\w+:\/\/[^@:]*:[^@]*[/?#][^@]*@/.test(url)) throw new Error("percent-encode each / ? # and @ in its password.");
   const has = (option: string) => new RegExp(`[?&]${option}(&|$)`).test(url);
   // With any other value, node-postgres throws where nothing can catch it.
-  if (has("ssl=[^&]+") && !has("ssl=(true|1|0|no-verify)"))
+  if (has("ssl=[^&]+") && !has("ssl=(true|1|0|no-verify)")) {
     throw new Error("write sslmode=verify-full or sslmode=disable, not ssl=.");
+  }
   // It would look for a file of that name.
   const trusting = url.replace(/(?<=[?&])sslrootcert=system(?=&|$)/, "sslmode=verify-full");
   // It verifies in these modes too, but says so in nine lines on each start, and its next major version will not.

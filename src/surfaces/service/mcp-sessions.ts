@@ -70,8 +70,9 @@ export class Sessions {
     this.#sessions.set(id, session);
     session.lastUsed = Date.now();
     session.hasCalls ||= message?.method === "tools/call";
-    if (session.connections.at(-1)?.gateway !== this.current().gateway)
+    if (session.connections.at(-1)?.gateway !== this.current().gateway) {
       session.ready = this.#reconnect(session, request);
+    }
     await session.ready;
     const { transport } = session.connections.at(-1) as Connection;
     const response = await transport.handleRequest(request, { parsedBody: message });
@@ -126,8 +127,9 @@ export class Sessions {
   async #end({ id, client: { caller = {} }, ownRun, hasCalls, connections }: Session): Promise<void> {
     this.#sessions.delete(id);
     await Promise.allSettled(connections.map(({ server }) => server.close()));
-    if (ownRun !== undefined && hasCalls)
+    if (ownRun !== undefined && hasCalls) {
       await this.current().gate.answer({ op: "end", id: null, caller, run: ownRun });
+    }
   }
 
   #connections(): Connection[] {

@@ -34,8 +34,9 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   const entries = judgeByLists(call, world, line, launch.lent);
   if (launch.packages && !launch.lent?.length) {
     if (call.listed && !call.program.packaged) line.refuse(WHY.notAllowed);
-    if (launch.packages === "any" && !isKnownPackage(words[0]?.text ?? "", world.cwd, line.files))
+    if (launch.packages === "any" && !isKnownPackage(words[0]?.text ?? "", world.cwd, line.files)) {
       line.refuse(WHY.download);
+    }
   }
   // A flag that may be another's value hides no word, so the command is also judged without it.
   const doubtful = call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [];
