@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 
+const testFiles = (...names) => names.map((name) => `test/${name}.test.ts`);
 const CORE_TESTS = readdirSync("test/core").flatMap((name) => (name.endsWith(".test.ts") ? `test/core/${name}` : []));
 const ALL_CASES = ["approvals", "budgets", "callers", "flow", "host-confirmed", "results", "scopes"];
 // Not the differential test: it would hand Bash whatever a mutant allows.
-const SHELL_TESTS = ["lines", "scope", "disk", "preset", "expansions"].map((name) => `test/shell/${name}.test.ts`);
-const TABLES = "shell/programs/{files,git,text,toolchains,wrappers}.ts";
+const SHELL_TESTS = testFiles("shell/lines", "shell/scope", "shell/disk", "shell/preset", "shell/expansions");
 
 /**
  * `files` are globs under `src/core`. Their mutants meet only the group's `tests`, less those whose names match `skip`,
@@ -18,25 +18,25 @@ const NAMED = {
       "scopes/{all,combine,in}.ts",
       "result/fence.ts",
     ],
-    tests: [...CORE_TESTS, "test/flow/origins.test.ts", "test/library/results.test.ts"],
+    tests: [...CORE_TESTS, ...testFiles("flow/origins", "library/results")],
     cases: ALL_CASES,
   },
   paths: {
     files: ["scopes/{path,path-bounds,path-text,resolve-links,glob,host-settings}.ts"],
-    tests: ["scopes/path", "shell/spare", "shell/disk", "limits/fuzz-findings"].map((name) => `test/${name}.test.ts`),
+    tests: testFiles("scopes/path", "shell/spare", "shell/disk", "limits/fuzz-findings"),
   },
   addresses: {
     files: ["scopes/{url,host-name,email}.ts"],
-    tests: ["test/scopes/addresses.test.ts"],
+    tests: testFiles("scopes/addresses"),
   },
   flow: {
     files: ["flow/*.ts", "scopes/{links,from}.ts"],
-    tests: ["test/flow/find-links.test.ts", "test/flow/origins.test.ts"],
+    tests: testFiles("flow/find-links", "flow/origins"),
     cases: ["flow"],
   },
   results: {
     files: ["result/{outcome,path,report}.ts", "{allowed-calls,permit}.ts"],
-    tests: ["results", "guard", "permits"].map((name) => `test/library/${name}.test.ts`),
+    tests: testFiles("core/results", "core/budgets", "library/results", "library/guard", "library/permits"),
     // These need the built command or a false clock, or only wait.
     skip: "from the pipe|a permit expires|after a restart|waiting for an approval",
     cases: ["results", "flow", "budgets"],
@@ -45,7 +45,7 @@ const NAMED = {
   "shell-commands": { files: ["shell/commands/*.ts", "shell/programs/table.ts"], tests: SHELL_TESTS },
   "shell-files": { files: ["shell/files/*.ts"], tests: SHELL_TESTS },
   "shell-rules": { files: ["shell/*.ts", "scopes/shell.ts"], tests: SHELL_TESTS },
-  "shell-tables": { files: [TABLES], tests: SHELL_TESTS },
+  "shell-tables": { files: ["shell/programs/{files,git,text,toolchains,wrappers}.ts"], tests: SHELL_TESTS },
 };
 
 const taken = Object.values(NAMED).flatMap(({ files }) => files);
@@ -54,7 +54,7 @@ export const GROUPS = {
   ...NAMED,
   rest: {
     files: ["**/*.ts", ...taken.map((glob) => `!${glob}`)],
-    tests: [...CORE_TESTS, "test/wire/json.test.ts", "test/wire/request.test.ts"],
+    tests: [...CORE_TESTS, ...testFiles("wire/json", "wire/request")],
     cases: ALL_CASES,
   },
 };
