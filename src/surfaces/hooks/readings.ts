@@ -3,7 +3,7 @@ import type { Policy, Scope } from "../../core/policy.ts";
 import { allOf } from "../../core/scopes/combine.ts";
 import { pathBounds } from "../../core/scopes/path-bounds.ts";
 import { fullPath, tidy } from "../../core/scopes/path-text.ts";
-import type { Miss, ScopeCheck } from "../../core/scopes/scope.ts";
+import { type Miss, type ScopeCheck, withoutOwnFiles } from "../../core/scopes/scope.ts";
 import { strictestOf } from "../../core/shell/files/files.ts";
 import { LIMITS } from "../../core/shell/limits.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
@@ -55,7 +55,7 @@ function overSearchedFiles(scope: Scope, search: Search, { document, file }: Loa
     const { disk, cwd } = context;
     if (cwd === undefined) return NO_FOLDER;
     // Remit's own files hold no secrets, so a search may pass over them.
-    const passing = { ...context, ownFiles: [] };
+    const passing = withoutOwnFiles(context);
     const judge = (path: string) => scope.check(path, passing, otherwise);
     const outside = strictestOf(search.folders, judge);
     if (outside) return outside;
