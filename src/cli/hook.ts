@@ -116,6 +116,8 @@ export function hookState(options: SharedOptions, needsState: boolean, project: 
 async function readEvent(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
+  // Closing it would open a stream for standard error too, and the process is about to end.
+  process.stdin.destroy = () => process.stdin;
   await new Promise((done, fail) => {
     process.stdin.on("end", done).on("error", fail);
     process.stdin.on("data", (chunk: Buffer) => {

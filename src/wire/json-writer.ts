@@ -57,9 +57,13 @@ function putText(text: string, at: number, write: (lines: Buffer) => void): numb
   }
 }
 
+/** Until it is compiled this code is the slower, and a hook ends before that. */
+const COLD_TEXTS = 100;
+let textsMade = 0;
+
 /** What `JSON.stringify` gives, and for small plain values much sooner. */
 export function jsonText(value: Json): string {
-  const end = putValue(value, 0);
+  const end = ++textsMade > COLD_TEXTS ? putValue(value, 0) : UNFIT;
   return end < CAPACITY ? bytes.toString("latin1", 0, end) : JSON.stringify(value);
 }
 
