@@ -17,7 +17,7 @@ export function toolsOf(policy: Policy, caller: Caller): Tool[] {
 }
 
 function isGranted({ audience }: Tool, caller: Caller): boolean {
-  for (const grant of audience) if (reaches(grant, caller)) return true;
+  for (const grant of audience()) if (reaches(grant, caller)) return true;
   return false;
 }
 

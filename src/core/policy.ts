@@ -40,7 +40,7 @@ export interface Tool {
   /** The grants that name it. */
   readonly grants: readonly Grant[];
   /** As few grants as reach the same callers. */
-  readonly audience: readonly Grant[];
+  audience(): readonly Grant[];
   /** Caller fields without which it is absent. */
   readonly needs: readonly (readonly string[])[];
   readonly pins: readonly Pin[];

@@ -16,7 +16,7 @@ import { argumentPath } from "./validate/context.ts";
 /** What other parts of the policy say about a tool. */
 interface Attachments {
   readonly grants: readonly Grant[];
-  readonly audience: readonly Grant[];
+  readonly audience: Tool["audience"];
   readonly rules: readonly Rule[];
   readonly budgets: readonly Budget[];
   readonly verifies: boolean;

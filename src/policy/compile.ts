@@ -33,7 +33,7 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
   const tools = byKey(document.tools).map(([name, tool]) =>
     compileTool(within, name, tool, {
       grants: grants.get(name) ?? [],
-      audience: audienceOf(grants.get(name) ?? []),
+      audience: once(() => audienceOf(grants.get(name) ?? [])),
       rules: rules.get(name) ?? [],
       budgets: budgets.get(name) ?? [],
       verifies: verifiers.has(name),

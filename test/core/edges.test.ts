@@ -147,7 +147,7 @@ describe("arguments", () => {
   });
 
   test("a tool of a class that is never one is absent, even with a grant", () => {
-    const tool = { decision: "never", classReason: "never", audience: [{ conditions: [] }], needs: [] };
+    const tool = { decision: "never", classReason: "never", audience: () => [{ conditions: [] }], needs: [] };
     expect(absence(tool, {})).toContain("never");
   });
 
