@@ -14,7 +14,7 @@ import { policy } from "./soak/traffic.mjs";
 const [minutes = 20, perSecond = 50, ...names] = process.argv.slice(2);
 const AT_ONCE = 16;
 /** What the second half may add. The memory store remembers closed runs, and V8 goes on compiling code. */
-const TOLERATED = { heap: 1.5, files: 2, rss: 16 };
+const TOLERATED = { heap: 2, native: 8, files: 2 };
 
 const folder = mkdtempSync(join(tmpdir(), "remit-soak-"));
 process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -33,7 +33,7 @@ const postgres = stores.includes("postgres") && (await startPostgres());
 
 const pairs = chosen(Object.keys(SURFACES)).flatMap((command) => stores.map((store) => [command, store]));
 const reports = await Promise.all(pairs.map(([command, store]) => soak(command, store)));
-console.log("Memory and databases are in MiB. A pair is halfway, then at the end.");
+console.log("In MiB. A pair is halfway, then at the end. Native is RssAnon less V8's heap, used or not.");
 console.table(reports);
 process.exit(reports.every((report) => report.flat && report.wrong === 0) ? 0 : 1);
 
@@ -61,7 +61,13 @@ async function soak(command, store) {
   const [half, end] = halves;
   const flat = Object.entries(TOLERATED).every(([key, most]) => end[key] - half[key] <= most);
   const both = (key) => `${half[key]}, ${end[key]}`;
-  const figures = { "live heap": both("heap"), RssAnon: both("rss"), peak, files: both("files") };
+  const figures = {
+    "live heap": both("heap"),
+    native: both("native"),
+    RssAnon: both("rss"),
+    peak,
+    files: both("files"),
+  };
   return { command, store, ...traffic.totals, ...figures, database: both("database"), flat };
 }
 

@@ -1,7 +1,8 @@
 // Formats that no edit may get past.
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
-import { emptyHead, extendChain } from "../../src/audit/record.ts";
+import { formatRecord } from "../../src/audit/format.ts";
+import { emptyHead, extendChain, parseRecord } from "../../src/audit/record.ts";
 import { verifyLog } from "../../src/audit/verify.ts";
 import { digestOf, signToken, verifyToken } from "../../src/core/approval/token.ts";
 import { editJson } from "./mutate.ts";
@@ -25,10 +26,11 @@ export const token: Parser = {
   },
 };
 
-const EVENTS = ["allow", "deny", "allow"].map((decision) => ({ type: "decision", tool: "é", decision }));
+const FIELDS = { caller: { id: "a" }, run: "r", target: { a: 1 }, code: "c", approvers: ["b"], why: "w" };
+const EVENTS = ["allow", "deny", "allow"].map((decision) => ({ type: "decision", tool: "é", decision, ...FIELDS }));
 const RECORDS = extendChain(emptyHead(1), EVENTS, 0).lines;
 
-/** A log that verifies holds the first records as they were written, and no others. */
+/** A log that verifies holds the first records as they were written, and no others. Any record shows as one line. */
 export const audit: Parser = {
   seeds: () => [`${RECORDS.join("\n")}\n`],
   words: [...JSON_WORDS, "\n", ...RECORDS.map((record) => `${record}\n`), '"type":"prune","through":', "prune"],
@@ -38,6 +40,12 @@ export const audit: Parser = {
       .split("\n")
       .map((text, position, { length }) => ({ text, position, ended: position < length - 1 }));
     const found = all.filter(({ text }) => text !== "");
+    for (const record of found.flatMap(({ text }) => parseRecord(text) ?? [])) {
+      assert.doesNotMatch(
+        formatRecord(record, (_, text) => text),
+        /\p{Cc}/u,
+      );
+    }
     const { fault, records, torn } = await verifyLog({ heads: async () => undefined, oldestFirst: () => [found] });
     const texts = found.slice(0, torn ? -1 : undefined).map(({ text }) => text);
     if (fault === undefined) return assert.deepEqual(texts, RECORDS.slice(0, records));

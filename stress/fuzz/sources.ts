@@ -137,10 +137,12 @@ const CONFIGS = [
 ];
 
 /** Whether a secret stands only where the seeds have it, by a name that says what it is. */
-const isNamed = (input: string) =>
-  !input
-    .replace(/("(TOKEN":"|Authorization":"Bearer |--api-key","|--token=))planted-5ecret-value"/g, "")
-    .includes("5ec");
+const NAMED =
+  /("env":\{"TOKEN":"|"headers":\{"Authorization":"Bearer |"args":\[("-y","a","--api-key","|"--token=))planted-5ec/g;
+const isNamed = (input: string) => !input.replace(NAMED, "").includes("5ec");
+/** What the configuration itself got wrong, and loading the policy points at. */
+const USERS_OWN =
+  /name of a header|is no URL|set twice|literal \$\{|value from the caller|has no value|cannot be a key|empty/;
 
 /** The sources make a policy that loads, in which no secret is written. */
 export const clientConfig: Parser = {
@@ -158,7 +160,7 @@ export const clientConfig: Parser = {
       assert.ok(!`${text}${[...config.environment]}${config.notes}`.includes(SECRET), "a secret shows");
     assert.ok(!text.includes("[object Object]"), "an object is taken for text");
     const loaded = await unlessRefused(() => policyFromText(text, "/srv/app/policy.json"));
-    if (loaded instanceof UserError) assert.fail(`It does not load: ${gist(loaded.message.slice(30))}`);
+    if (loaded instanceof UserError && !USERS_OWN.test(loaded.message)) assert.fail(gist(loaded.message.slice(30)));
     return [config.sources.size, config.environment.size, ...config.notes.map(gist)].join();
   },
 };

@@ -31,7 +31,14 @@ export const json: Parser = {
   },
 };
 
-const { gate } = gateFor(JSON.parse(fixtureTexts("policy.json", "fixtures/callers")[0]));
+const { gate, events } = gateFor(JSON.parse(fixtureTexts("policy.json", "fixtures/callers")[0]));
+/** It allows nearly everything, so that arguments are written out again. */
+const TOOLS = ["t", ...fixtureRequests().flatMap(({ tool }) => (/^\w+$/.test(tool) ? tool : []))];
+const anyArguments = Object.fromEntries(TOOLS.map((tool) => [tool, { class: "read", schema: true }]));
+const { gate: open, events: openEvents } = gateFor(policyWith(anyArguments));
+
+/** Nothing reads the logs, which would fill the heap. */
+const dropLogs = () => events.splice(0) && openEvents.splice(0);
 
 /** Where the chunks end changes nothing, and each request gets one line that says just what the gate answered. */
 export const lines: Parser = {
@@ -50,7 +57,8 @@ export const lines: Parser = {
     };
     const requests = read(bytes.length);
     assert.deepEqual(read(1 + random(80)), requests);
-    const replies = await gate.answerAll(requests);
+    const replies = [...(await gate.answerAll(requests)), ...(await open.answerAll(requests))];
+    dropLogs();
     let written = "";
     writeReplies(replies, (chunk) => {
       written += chunk;
@@ -63,7 +71,6 @@ export const lines: Parser = {
   },
 };
 
-const { gate: open } = gateFor(policyWith({ t: { class: "read", schema: true } }));
 const ARGS = { to: ["a"], amount: 5 };
 const CALLS = [
   { id: "c", type: "function", function: { name: "t", arguments: JSON.stringify(ARGS) } },
@@ -93,8 +100,13 @@ export const providerCall: Parser = {
   async run(input) {
     if (!isJson(input)) return UNREAD;
     const reply = await open.answer(requestFromLine(`{"call":${input.trim()}}`));
+    dropLogs();
     assert.notEqual(reply.code, "state_unavailable");
     if (reply.decision !== "allow") return reply.reason.slice(0, 60);
-    assert.equal(JSON.stringify(readings(JSON.parse(input))), JSON.stringify([["t", reply.arguments]]));
+    const [[tool, args], other] = readings(JSON.parse(input));
+    assert.deepEqual(
+      [TOOLS.includes(tool), JSON.stringify(args), other],
+      [true, JSON.stringify(reply.arguments), undefined],
+    );
   },
 };

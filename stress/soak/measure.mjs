@@ -15,10 +15,12 @@ export async function collected(pid, folder, goOn) {
   const file = join(folder, `${pid}.heap`);
   writeFileSync(join(folder, `${pid}.wanted`), "");
   while (!existsSync(file)) await goOn();
-  const heap = mib(Number(readFileSync(file, "utf8")));
+  const [live, held] = JSON.parse(readFileSync(file, "utf8"));
   rmSync(file);
+  // V8 gives pages back in the background.
   await sleep(500);
-  return { heap, rss: usage(pid).rss };
+  const { rss } = usage(pid);
+  return { heap: mib(live), rss, native: mib(rss * 2 ** 20 - held) };
 }
 
 /** With indexes, and SQLite's write-ahead log. */

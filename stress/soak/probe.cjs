@@ -1,17 +1,19 @@
-// Loaded into each gate. When PID.wanted appears, it collects the garbage, and says in PID.heap how much is left.
+// Loaded into each gate. When PID.wanted appears, it collects the garbage, and says in PID.heap how much is left,
+// and how much V8 holds for it.
 const fs = require("node:fs");
 
 const wanted = `${process.pid}.wanted`;
 
 function answerIfAsked() {
   if (!fs.existsSync(wanted)) return;
-  require("node:v8").setFlagsFromString("--expose-gc");
+  const v8 = require("node:v8");
+  v8.setFlagsFromString("--expose-gc");
   const collect = require("node:vm").runInNewContext("gc");
   // Buffers go in the second.
   collect();
   collect();
   const { heapUsed, external } = process.memoryUsage();
-  fs.writeFileSync(wanted, String(heapUsed + external));
+  fs.writeFileSync(wanted, JSON.stringify([heapUsed + external, v8.getHeapStatistics().total_physical_size]));
   fs.renameSync(wanted, `${process.pid}.heap`);
 }
 
