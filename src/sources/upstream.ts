@@ -133,10 +133,10 @@ export class Upstream {
   }
 
   #newSession(headers: HeaderValues, secrets: Secrets): Session {
-    const idle = this.#sessions.size >= MOST_SESSIONS && [...this.#sessions].find(([, session]) => session.isIdle);
-    if (idle) {
-      this.#sessions.delete(idle[0]);
-      void idle[1].close();
+    // A burst may have left many more than the limit, since busy ones stay.
+    for (const [key, session] of this.#sessions) {
+      if (this.#sessions.size < MOST_SESSIONS) break;
+      if (session.isIdle && this.#sessions.delete(key)) void session.close();
     }
     const { folder, listChanged } = this.#options;
     const warn = (message: string) => this.#options.warn(visible(`[${this.source.name}] ${shorten(message, 2000)}`));

@@ -78,6 +78,10 @@ export class ChildTransport implements Transport {
   async send(message: JSONRPCMessage): Promise<void> {
     if (!this.#child || this.#closed) throw this.failure ?? new Error("it is not running");
     if ("method" in message && "id" in message) this.#awaited.add(message.id);
+    // A server does not answer a call that was cancelled.
+    if ("method" in message && message.method === "notifications/cancelled") {
+      this.#awaited.delete(message.params?.requestId);
+    }
     this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 

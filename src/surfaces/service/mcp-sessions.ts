@@ -18,6 +18,8 @@ interface Connection {
 interface Session {
   readonly id: string;
   readonly client: Client;
+  /** Its caller's key. */
+  readonly owner: string;
   /** The run that was made for it, unless its client brought one. */
   readonly ownRun: string | undefined;
   readonly initialize: JsonObject;
@@ -45,10 +47,12 @@ export class Sessions {
     if (JSON.stringify(initialize).length > MAX_INITIALIZE_LENGTH) {
       throw new HttpRefusal(413, "too_large", `"initialize" is limited to ${MAX_INITIALIZE_LENGTH} characters.`);
     }
-    this.#makeRoom(client);
+    const owner = callerKey(client.caller ?? {});
+    this.#makeRoom(owner);
     const session: Session = {
       id: randomHex(16),
       client,
+      owner,
       ownRun: client.run === undefined && client.namesRuns ? `mcp-${randomHex(8)}` : undefined,
       initialize,
       connections: [],
@@ -116,10 +120,11 @@ export class Sessions {
     await (await this.#connect(session, new Request(url, { method: "POST", headers: HANDSHAKE }))).text();
   }
 
-  #makeRoom({ caller = {} }: Client): void {
+  #makeRoom(owner: string): void {
     const all = [...this.#sessions.values()];
-    const own = all.filter(({ client }) => callerKey(client.caller ?? {}) === callerKey(caller));
-    const idle = all.filter(({ lastUsed }) => Date.now() - lastUsed > DAY);
+    const now = Date.now();
+    const own = all.filter((session) => session.owner === owner);
+    const idle = all.filter(({ lastUsed }) => now - lastUsed > DAY);
     for (const session of new Set([...idle, ...own.slice(0, 1 - MAX_PER_CALLER)])) void this.#end(session);
     if (this.#sessions.size >= MAX_SESSIONS) throw new HttpRefusal(503, "busy", "There are too many sessions.");
   }
