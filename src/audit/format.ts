@@ -1,4 +1,5 @@
 import { formatDuration } from "../core/duration.ts";
+import { asText, type Json } from "../core/json.ts";
 import { shorten, visible } from "../core/text.ts";
 import type { AuditRecord } from "./record.ts";
 import type { Fault } from "./verify.ts";
@@ -51,16 +52,25 @@ export function formatFault({ chain, seq, line, problem }: Fault): string {
 
 function describe(record: AuditRecord, who: readonly (string | false)[], paint: Paint): string {
   const { tool, target, code, rule, execution, approval, approvers, ok, outcome, verifies, cost, totals, why } = record;
-  const fields = { rule, execution, approval, by: approvers?.join(","), ok, outcome, verifies, cost };
+  const fields = {
+    rule,
+    execution,
+    approval,
+    by: approvers && [approvers].flat().map(asText).join(","),
+    ok,
+    outcome,
+    verifies,
+    cost,
+  };
   const parts = [
     ...who,
     tool !== undefined && word(tool),
     target && Object.keys(target).length > 0 && shorten(JSON.stringify(target), LONGEST_TARGET),
-    record.decision === "deny" && code,
+    record.decision === "deny" && asText(code),
     ...Object.entries(fields).map(([name, value]) => value !== undefined && `${name}=${word(value)}`),
     totals && JSON.stringify(totals),
-    record.through && `removed the records up to ${record.through.seq} of chain ${record.chain}`,
-    why && `# ${why}`,
+    record.through && `removed the records up to ${word(record.through.seq)} of chain ${record.chain}`,
+    why && `# ${asText(why)}`,
   ];
   const kind = kindOf(record);
   return `${paint(kind, kind.padEnd(KIND_WIDTH))}  ${visible(parts.filter(Boolean).join("  "))}`;
@@ -76,6 +86,6 @@ function callerOf({ caller }: AuditRecord): string | false {
 }
 
 /** Quoted unless it is plain, so that a name cannot pass for other fields. */
-function word(value: unknown): string {
-  return /^[\w.:@,-]+$/.test(String(value)) ? String(value) : visible(JSON.stringify(value));
+function word(value: Json | undefined): string {
+  return /^[\w.:@,-]+$/.test(asText(value)) ? asText(value) : visible(JSON.stringify(value));
 }

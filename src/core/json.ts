@@ -37,6 +37,11 @@ export function setMember(target: Record<string, unknown>, key: string, value: u
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** Text as it is, and anything else as JSON. `String` would throw on an object that has a member named `toString`. */
+export function asText(value: Json | undefined): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that JSON escapes
 const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
 

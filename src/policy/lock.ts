@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isObject, type Json, type JsonObject, member } from "../core/json.ts";
 import { byKey } from "../core/lists.ts";
-import { codeOf, messageOf } from "../core/text.ts";
+import { codeOf, messageOf, quote } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 
 const VERSION = 1;
@@ -65,7 +65,7 @@ function parseWhole(bytes: Buffer): JsonObject {
   const lock = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   const [version, sources] = [member(lock, "version"), member(lock, "sources")];
   if (version === undefined || !isObject(sources)) throw new Error("it is not a lock file");
-  if (version !== VERSION) throw new Error(`it has version ${version}, and this Remit reads version ${VERSION}`);
+  if (version !== VERSION) throw new Error(`it has version ${quote(version)}, and this Remit reads version ${VERSION}`);
   return sources;
 }
 

@@ -8,7 +8,7 @@ import type { GraphqlSettings, McpSettings, OpenapiSettings, SourceDocument, Sql
 import { parseTemplate, referencesOf, type Template } from "./template.ts";
 
 const KINDS = ["mcp", "openapi", "graphql", "sql"] as const;
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** The official MCP clients give up at 60 seconds, and the model should hear why a call failed. */
 export const DEFAULT_TIMEOUT = "55s";
 const LONGEST_TIMEOUT = parseDuration("1d");

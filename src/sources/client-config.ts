@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, resolve } from "node:path";
-import { isList, isObject, itemsOf, type Json, type JsonObject, member, memberAt } from "../core/json.ts";
+import { asText, isList, isObject, itemsOf, type Json, type JsonObject, member, memberAt } from "../core/json.ts";
 import { messageOf, quote } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { diagnose } from "../policy/diagnostics.ts";
@@ -12,6 +12,17 @@ import { type Translate, translator } from "./client-values.ts";
 /** Where clients keep their servers: most of them, VS Code (two places), Zed, and Codex. */
 const SECTIONS = [["mcpServers"], ["servers"], ["mcp", "servers"], ["context_servers"], ["mcp_servers"]];
 const TOOL_FILTERS = ["includeTools", "excludeTools", "disabledTools", "enabled_tools", "disabled_tools"];
+
+const isPlain = (value: Json | undefined) => typeof value !== "object" || value === null;
+const FORMS = [
+  [["cwd", "bearer_token_env_var"], "text", isPlain],
+  [["args", "env_vars"], "a list of texts", (value: Json | undefined) => isList(value) && value.every(isPlain)],
+  [
+    ["env", "headers", "http_headers", "env_http_headers"],
+    "an object of texts",
+    (value: Json | undefined) => isObject(value) && Object.values(value).every(isPlain),
+  ],
+] as const;
 
 export interface ClientConfig {
   readonly isToml: boolean;
@@ -68,13 +79,16 @@ function urlOf(server: JsonObject): Json | undefined {
 }
 
 function obstacleIn(server: JsonObject): string | undefined {
-  const words = [server.command, server.args].flat().map(String);
+  const words = [server.command, server.args].flat().map(asText);
   if (server.disabled === true || server.enabled === false) return "it is disabled";
   if (server.type === "sse" || server.type === "ws") return `Remit does not speak its transport, ${server.type}`;
   if (words.includes("mcp") && words.some((word) => /^remit(-gate|\.cjs|\.exe)?(@|$)/.test(basename(word)))) {
     return "it is Remit itself";
   }
-  if (server.args !== undefined && !isList(server.args)) return 'its "args" are not a list';
+  for (const [keys, form, fits] of FORMS) {
+    const key = keys.find((each) => (server[each] ?? undefined) !== undefined && !fits(server[each]));
+    if (key !== undefined) return `its "${key}" is not ${form}`;
+  }
   const address = server.command ?? urlOf(server);
   return typeof address === "string" && address !== "" ? undefined : "it has no command or url";
 }

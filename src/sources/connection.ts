@@ -87,7 +87,7 @@ export function defineEach<T>(
       // As the lock would give it back, so that the two compare equal.
       tools.set(name, JSON.parse(JSON.stringify(define(item, name))));
     } catch (error) {
-      skipped.set(name, (error as Error).message);
+      skipped.set(name, error instanceof RangeError ? "it is nested too deeply" : (error as Error).message);
     }
   }
   return { tools, skipped };

@@ -17,7 +17,7 @@ export class Secrets {
 
   add(secret: string): void {
     if (ORDINARY_TEXT.test(secret)) return;
-    const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
+    const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())];
     this.#spellings.push(...new Set(spellings.filter((spelling) => !this.#spellings.includes(spelling))));
     this.#spellings.sort((a, b) => b.length - a.length);
   }

@@ -1,5 +1,6 @@
 import type { AuditReader } from "../../audit/reader.ts";
 import type { AuditRecord } from "../../audit/record.ts";
+import { asText } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 import { UserError } from "../../core/user-error.ts";
@@ -21,7 +22,7 @@ export async function findDecision(reader: AuditReader, name: string): Promise<A
   for (const key of keys) {
     if (key === "seq" && !/^#?\d+$/.test(name)) continue;
     const wanted = key === "seq" ? name.replace("#", "") : name;
-    const where = (record: AuditRecord) => record.decision !== undefined && String(record[key] ?? "") === wanted;
+    const where = (record: AuditRecord) => record.decision !== undefined && asText(record[key] ?? "") === wanted;
     const found = await reader.newest({ where, ...((key === "execution" || key === "approval") && { [key]: name }) });
     if (found) return found;
   }

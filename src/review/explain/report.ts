@@ -1,5 +1,6 @@
 import type { ChalkInstance } from "chalk";
 import { formatRecord } from "../../audit/format.ts";
+import { asText } from "../../core/json.ts";
 import { shorten, visible } from "../../core/text.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import type { ExplainedCheck, Explanation } from "./explain.ts";
@@ -36,7 +37,7 @@ export function formatExplanation(explanation: Explanation | LoggedExplanation, 
   const verdict =
     decision === undefined
       ? "This line asks for no verdict."
-      : `${paintFor(colour, decision)(visible(decision))} (${visible(String(code))})`;
+      : `${paintFor(colour, decision)(visible(decision))} (${visible(asText(code))})`;
   const changes = trace.flatMap(({ change }) => (change === undefined ? [] : `  ${visible(change)}`));
   return [
     [`${tool === undefined ? "" : `${colour.bold(visible(tool))}: `}${verdict}`, ...(reason ? [visible(reason)] : [])],

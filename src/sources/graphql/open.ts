@@ -6,6 +6,7 @@ import {
   getIntrospectionQuery,
   type IntrospectionQuery,
   lexicographicSortSchema,
+  validateSchema,
 } from "graphql";
 import { isList, member, memberAt } from "../../core/json.ts";
 import type { GraphqlSettings } from "../../policy/source-shape.ts";
@@ -38,7 +39,7 @@ export function openGraphql(settings: GraphqlSettings, opening: Opening): Connec
 
   return {
     async discover(signal, wanted) {
-      return defineFields(lexicographicSortSchema(readSchema(await schemaText(signal))), selections, wanted);
+      return defineFields(soundSchema(await schemaText(signal)), selections, wanted);
     },
     async call(call) {
       const { field, document } = call.definition.call as Query;
@@ -56,6 +57,19 @@ export function openGraphql(settings: GraphqlSettings, opening: Opening): Connec
     },
     async close() {},
   };
+}
+
+function soundSchema(text: string): GraphQLSchema {
+  try {
+    const schema = readSchema(text);
+    const [problem] = validateSchema(schema);
+    if (problem) throw new Error(`its schema is not valid: ${problem.message}`);
+    return lexicographicSortSchema(schema);
+  } catch (error) {
+    // The library trusts an introspection to have the right shape.
+    if (error instanceof TypeError) throw new Error("its schema is damaged: a part is missing, or of the wrong kind");
+    throw error instanceof RangeError ? new Error("its schema is nested too deeply") : error;
+  }
 }
 
 function readSchema(text: string): GraphQLSchema {

@@ -1,4 +1,5 @@
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { unescape as percentDecoded } from "node:querystring";
+import { asText, isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
 import { messageOf, quote } from "../../core/text.ts";
 
 const EXTERNAL_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
@@ -11,7 +12,7 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
   const text = await read(location);
   const document = await parse(text);
   if (member(document, "swagger")) throw new Error("the description is Swagger 2.0. Convert it to OpenAPI 3");
-  if (!isObject(document) || !/^3(\.|$)/.test(String(document.openapi))) {
+  if (!isObject(document) || !/^3(\.|$)/.test(asText(document.openapi))) {
     throw new Error('the description is not OpenAPI 3: it has no "openapi" version');
   }
   if (!EXTERNAL_REFERENCE.test(text)) return document;
@@ -43,7 +44,12 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
 
 async function parse(text: string): Promise<unknown> {
   try {
-    return /^\s*\{/.test(text) ? JSON.parse(text) : (await import("yaml")).parse(text, { merge: true });
+    if (/^\s*\{/.test(text)) return JSON.parse(text);
+    const document = (await import("yaml")).parseDocument(text, { merge: true, logLevel: "error" });
+    // A tag such as `!include` would be read as plain text, and a schema that it stands for would take anything.
+    const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
+    if (problem) throw problem;
+    return document.toJS();
   } catch (error) {
     throw new Error(`the description cannot be read: ${messageOf(error).split("\n")[0]}`);
   }
@@ -52,7 +58,7 @@ async function parse(text: string): Promise<unknown> {
 export function follow(document: JsonObject, reference: string): Json {
   let found: Json | undefined = reference.startsWith("#/") ? document : undefined;
   for (const step of reference.split("/").slice(1)) {
-    const key = decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
     found = isList(found) ? found[Number(key)] : member(found, key);
   }
   if (found === undefined) throw new Error(`the $ref ${quote(reference)} leads nowhere`);

@@ -1,6 +1,7 @@
-import { isList, isObject, type Json, type JsonObject, member, memberAt, setMember } from "../../core/json.ts";
+import { asText, isList, isObject, type Json, type JsonObject, member, memberAt, setMember } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { Definition } from "../../policy/lock.ts";
+import { HEADER_NAME } from "../../policy/source.ts";
 import { type Discovery, defineEach } from "../connection.ts";
 import { resolved } from "./document.ts";
 import { plainFields, SchemaConverter } from "./schema.ts";
@@ -61,7 +62,7 @@ export function defineOperations(context: Context, wanted: ReadonlySet<string> |
       const operation = item[method];
       if (!isObject(operation)) continue;
       const name = operation.operationId ?? [method, ...(path.match(/\w+/g) ?? [])].join("_");
-      found.push([String(name), { method: method.toUpperCase(), path, item, operation }]);
+      found.push([asText(name), { method: method.toUpperCase(), path, item, operation }]);
     }
   }
   return defineEach(found, (each) => define(context, each), wanted);
@@ -96,10 +97,11 @@ function parametersOf({ document, headerNames }: Context, { path, item, operatio
   for (const name of inPath) parameters.set(`path ${name}`, { in: "path", name, schema: { type: "string" } });
   for (const node of [item.parameters ?? [], operation.parameters ?? []].flat()) {
     const parameter = resolved(document, node);
-    parameters.set(`${parameter.in} ${parameter.name}`, parameter);
+    parameters.set(`${asText(parameter.in)} ${asText(parameter.name)}`, parameter);
   }
   return [...parameters.values()].filter(({ in: place, name }) => {
     if (typeof name !== "string") throw new Error("a parameter has no name");
+    if (place === "header" && !HEADER_NAME.test(name)) throw new Error(`${quote(name)} cannot be the name of a header`);
     if (place === "header") return !RESERVED_HEADER.test(name) && !headerNames.includes(name.toLowerCase());
     if (place === "cookie") return !headerNames.includes("cookie");
     if (place === "path") return inPath.includes(name);
@@ -109,7 +111,7 @@ function parametersOf({ document, headerNames }: Context, { path, item, operatio
 }
 
 function addParameter(args: Arguments, parameter: JsonObject): Parameter {
-  const [place, name] = [String(parameter.in), String(parameter.name)];
+  const [place, name] = [asText(parameter.in), asText(parameter.name)];
   const content = Object.values(parameter.content ?? {})[0];
   const schema = args.schemas.convert(parameter.schema ?? member(content, "schema"));
   const argument = addArgument(args, name, place, described(schema, parameter.description));
@@ -118,7 +120,7 @@ function addParameter(args: Arguments, parameter: JsonObject): Parameter {
     in: place,
     name,
     argument: argument === name ? undefined : argument,
-    style: content ? "json" : parameter.style?.toString(),
+    style: content ? "json" : typeof parameter.style === "string" ? parameter.style : undefined,
     explode: typeof parameter.explode === "boolean" ? parameter.explode : undefined,
   };
 }
@@ -136,7 +138,7 @@ function addBody(args: Arguments, body: JsonObject): Operation["body"] {
   const fields = Object.keys(plain?.properties ?? {}).sort();
   if (plain && fields.length > 0 && !fields.some((name) => isTaken(args, name))) {
     for (const name of fields) setMember(args.properties, name, plain.properties[name]);
-    if (body.required === true) args.required.push(...plain.required.filter((name) => fields.includes(String(name))));
+    if (body.required === true) args.required.push(...plain.required.filter((name) => fields.includes(asText(name))));
     return { type, fields };
   }
   const argument = addArgument(args, "body", "request", described(schema, body.description));
@@ -160,9 +162,8 @@ function described(schema: Json, description: Json | undefined): Json {
 }
 
 function serverAddress(server: Json | undefined): string {
-  const address = String(member(server, "url") ?? "/");
-  return address.replace(
-    /\{([^{}]+)\}/g,
-    (whole, name) => `${memberAt(server, ["variables", name, "default"]) ?? whole}`,
+  const address = asText(member(server, "url") ?? "/");
+  return address.replace(/\{([^{}]+)\}/g, (whole, name) =>
+    asText(memberAt(server, ["variables", name, "default"]) ?? whole),
   );
 }

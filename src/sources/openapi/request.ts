@@ -1,5 +1,5 @@
 import { parseTemplate } from "url-template";
-import { isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
+import { asText, isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { type Call, NotSent } from "../connection.ts";
 import type { HttpRequest } from "../http.ts";
@@ -101,10 +101,6 @@ function encodeBody(body: NonNullable<Operation["body"]>, args: JsonObject): str
   const form = new FormData();
   for (const { name, item } of fields) form.append(name, asText(item));
   return form;
-}
-
-function asText(value: Json | undefined): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function flatten(value: Json): string[] {

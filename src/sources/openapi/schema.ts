@@ -1,4 +1,4 @@
-import { isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
+import { asText, isList, isObject, itemsOf, type Json, type JsonObject, member } from "../../core/json.ts";
 import { follow, resolved } from "./document.ts";
 
 const words = (text: string) => new Set(text.split(" "));
@@ -75,7 +75,7 @@ export class SchemaConverter {
         schema[key] = Object.fromEntries(entries.map(([name, item]) => [name, this.convert(item)]));
       }
     }
-    if (isList(schema.required)) schema.required = schema.required.filter((name) => !readOnly.includes(String(name)));
+    if (isList(schema.required)) schema.required = schema.required.filter((name) => !readOnly.includes(asText(name)));
     else delete schema.required;
     moveExclusiveBound(schema, "exclusiveMinimum", "minimum");
     moveExclusiveBound(schema, "exclusiveMaximum", "maximum");

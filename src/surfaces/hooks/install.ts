@@ -1,4 +1,4 @@
-import { isList, isObject, itemsOf, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
+import { asText, isList, isObject, itemsOf, type Json, type JsonObject, member, sameJson } from "../../core/json.ts";
 import { UserError } from "../../core/user-error.ts";
 import { refuseProblems } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
@@ -58,7 +58,7 @@ export function isBare(text: string, { settings }: Host): boolean {
 
 /** Where Remit's hooks are in one entry: the entry itself, or some of a group that the user has added to. */
 function placesIn(entry: Json): (string | number)[][] {
-  const isOurs = (hook: Json) => String(member(hook, "command") ?? member(hook, "bash")).endsWith(GUARD);
+  const isOurs = (hook: Json) => asText(member(hook, "command") ?? member(hook, "bash")).endsWith(GUARD);
   const group = member(entry, "hooks");
   if (!isList(group)) return isOurs(entry) ? [[]] : [];
   const places = group.flatMap((hook, index) => (isOurs(hook) ? [["hooks", index]] : []));

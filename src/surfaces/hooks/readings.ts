@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { asText } from "../../core/json.ts";
 import type { Policy, Scope } from "../../core/policy.ts";
 import { allOf } from "../../core/scopes/combine.ts";
 import { pathBounds } from "../../core/scopes/path-bounds.ts";
@@ -87,5 +88,5 @@ function overEveryFile(scope: Scope, host: Host, route: Route): Scope {
 function filesNamed(value: string, argument: string, { use }: Route): string[] {
   if (patchArguments(use).includes(argument)) return filesInPatch(value);
   if (!patternArguments(use).includes(argument)) return [value];
-  return searchedFolders(use).flatMap((folder) => [String(folder), ...pathsReached(value, String(folder))]);
+  return searchedFolders(use).flatMap((folder) => [asText(folder), ...pathsReached(value, asText(folder))]);
 }

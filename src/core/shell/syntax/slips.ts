@@ -11,7 +11,7 @@ export function isSlip(node: CommandNode | Pipeline | AndOr, source: string): bo
   };
   // `> x=(a)`, and `> 2> x`.
   const lacksFile = (redirect: Redirection) =>
-    /^[<>&|\d]+\s*(?:\w+=\(|\d+[<>]$)/.test(source.slice(redirect.pos, redirect.end + 1));
+    /^\d*[<>&|]+\s*(?:\w+=\(|\d+[<>]$)/.test(source.slice(redirect.pos, redirect.end + 1));
 
   if (follows(TWO_SEPARATORS, node.end)) return true;
   // `!` or `time`, with nothing after it.

@@ -1,7 +1,8 @@
 // Remit's own log. It lacks most arguments, so its calls are not replayed: each keeps the verdict that it got.
+
 import type { AuditRecord } from "../../../audit/record.ts";
 import type { AuditEvent } from "../../../core/event.ts";
-import { callerKey } from "../../../core/request.ts";
+import { asText } from "../../../core/json.ts";
 import type { Place, SeenCall } from "../task.ts";
 
 export interface LoggedRun {
@@ -18,8 +19,8 @@ export class LoggedRuns {
 
   add(record: AuditRecord, place: Place): void {
     if (record.type !== "decision" && record.type !== "result") return;
-    const name = String(record.run ?? "(no run)");
-    const key = callerKey(record.caller ?? {}) + name;
+    const name = asText(record.run ?? "(no run)");
+    const key = JSON.stringify([record.caller?.tenant, record.caller?.id, name]);
     const run = this.#runs.get(key) ?? { name, calls: [], allowed: new Map(), refused: new Map() };
     this.#runs.set(key, run);
     if (record.type === "decision") addDecision(run, record, place);
@@ -34,7 +35,7 @@ export class LoggedRuns {
 function addDecision(run: LoggedRun, record: AuditRecord, place: Place): void {
   const { id, tool, target, decision, code, why, execution, approvers } = record;
   // A hook logs the host's prompt as a yes before the user has answered it.
-  const fate = decision !== "allow" ? "stopped" : String(approvers).includes("host") ? "unanswered" : "ran";
+  const fate = decision !== "allow" ? "stopped" : asText(approvers).includes("host") ? "unanswered" : "ran";
   const call: SeenCall = { place, id, tool, target, decision, code, why, isApproved: code === "approved", fate };
   run.calls.push(call);
   run.refused.delete(id);

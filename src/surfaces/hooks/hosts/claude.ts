@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../core/json.ts";
+import { asText, type JsonObject } from "../../../core/json.ts";
 import { foldersIn, otherEvent, textIn, textsIn, toolUseIn } from "../fields.ts";
 import { type HookEvent, type Host, type ToolUse, toolTable } from "../host.ts";
 
@@ -24,7 +24,7 @@ function permission(permissionDecision: string, permissionDecisionReason: string
 /** A subagent's task, a timer and a background job's report arrive as prompts too, and the user typed none of them. */
 export function promptIn(event: JsonObject): HookEvent {
   const text = textIn(event, "prompt");
-  const isTyped = !event.agent_id && ["user", "sdk"].includes(String(event.source ?? "user")) && !/^\s*</.test(text);
+  const isTyped = !event.agent_id && ["user", "sdk"].includes(asText(event.source ?? "user")) && !/^\s*</.test(text);
   return { type: "prompt", text: isTyped ? text : "" };
 }
 

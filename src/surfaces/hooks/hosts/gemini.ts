@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
+import { asText, isList, isObject, type Json, type JsonObject, member } from "../../../core/json.ts";
 import { fullPath, isAbsolute } from "../../../core/scopes/path-text.ts";
 import { UserError } from "../../../core/user-error.ts";
 import { realDisk } from "../../../gate/real-disk.ts";
@@ -94,7 +94,7 @@ function search({ name, input }: ToolUse): Search {
     const readsIgnored = member(input.file_filtering_options, "respect_git_ignore") === false;
     return { engine: "other", folders, globs, readsIgnored, follows: true };
   }
-  const pattern = String(input.pattern);
+  const pattern = asText(input.pattern);
   const folders = foldersIn(input, "dir_path").flatMap((folder) => decodings(folder));
   const globs = pattern.startsWith("-") ? [] : textsIn(input, "include_pattern");
   // Git lets a filter lead out of the folder.
