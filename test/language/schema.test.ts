@@ -166,6 +166,13 @@ describe("loading", () => {
     expect(`${problems[0].message} ${problems[0].help}`).toContain(text);
   });
 
+  test("near misses of formats", () => {
+    const isRefused = (schema) => keywordTypos(one(schema)).length > 0;
+    const slips = ["e-mail", "emial", "datetime", "date_time", "UUID", "hostnam"];
+    const others = ["email", "uri", "iri", "iri-reference", "idn-email", "uint32", "uuid4", "phone", "binary", "path"];
+    expect([...slips, ...others].filter((format) => isRefused({ format }))).toEqual(slips);
+  });
+
   test("near misses of keywords", () => {
     const others = { "x-enum": 1, example: 1, readOnly: true, discriminator: {}, name: "", deprecated: true };
     const schema = one({ maximun: 1, max_length: 1, ...others }, { requird: [] });

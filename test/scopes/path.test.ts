@@ -214,6 +214,7 @@ describe("except", () => {
     ["./maß/?le", "maß/\ufb01le"],
     ["?zmir/[!a]", "İzmir/ß"],
     ["a?b", "a\u200bb"],
+    ["\\**", "*.b"],
     ["*a*b*c*", "1a2b3c4"],
     ["{.*,x}*a*b", ".1a2b"],
     ["{id_*,key}.bak", "id_rsa.bak"],

@@ -64,6 +64,20 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
     expect(Math.abs(now - trueTime)).toBeLessThan(600_000);
   });
 
+  it.each([
+    ["off", "local"],
+    ["remote_apply", "remote_apply"],
+  ])("flushes each commit where synchronous_commit is %s", async (given, used) => {
+    const url = new URL(await fresh.postgres());
+    url.searchParams.set("options", `${url.searchParams.get("options") ?? ""} -csynchronous_commit=${given}`);
+    await open(url.href);
+    const database = await openDatabase(url.href);
+    onTestFinished(() => database.close());
+    expect(await database.transaction((query) => query("SHOW synchronous_commit"))).toEqual([
+      { synchronous_commit: used },
+    ]);
+  });
+
   it("makes gates wait only for what they share, also with one caller", async () => {
     const state = await fresh.postgres();
     const other = await open(state, { timeout: 1500 });

@@ -88,7 +88,7 @@ function nameTest(pattern: string, spared: readonly string[]): NameTest {
   if (!WILDCARD.test(pattern)) return (name) => name === pattern;
   const source = once(() => {
     // A first letter keeps picomatch from adding lookaheads, which RE2 lacks. Names such as `(auth)` stay literal.
-    const literal = `x${pattern.replace(/[()|"+]/g, "\\$&").replace(/\*+/g, "*")}`;
+    const literal = `x${pattern.replace(/[()|"+]/g, "\\$&").replace(/(\\.)|(\*)\**/g, "$1$2")}`;
     return picomatch().makeRe(literal, { dot: true, fastpaths: false, posix: true, strictSlashes: true }).source;
   });
   const native = once(() => new RegExp(source(), "s"));

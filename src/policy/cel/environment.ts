@@ -81,7 +81,10 @@ function exact(operation: keyof typeof ON_INTEGERS, a: unknown, b: unknown): num
     throw new Error(`cannot calculate with ${kindOf(a)} and ${kindOf(b)}`);
   }
   if (Number.isInteger(a) && Number.isInteger(b)) return finite(ON_INTEGERS[operation](a, b));
-  return finite(loadBig()(a)[operation](b).toNumber());
+  const [left, right] = [loadBig()(a), loadBig()(b)];
+  // The library divides to 20 places, so the quotient is first brought near 1, where those are all significant.
+  const shift = operation === "div" ? left.e - right.e : 0;
+  return finite(left.times(`1e${-shift}`)[operation](right).times(`1e${shift}`).toNumber());
 }
 
 const nativeOperators = new Map<string, ReturnType<Environment["parse"]>>();

@@ -32,25 +32,18 @@ function intendedFormat(name: string): string | undefined {
   });
 }
 
-function idleKeywords({ format, contains, unevaluatedItems }: JsonObject, place: Place): Problem[] {
-  const problems: Problem[] = [];
+function formatTypos({ format }: JsonObject, place: Place): Problem[] {
   const meant = typeof format === "string" ? intendedFormat(format) : undefined;
-  if (meant) {
-    const message = `${quote(format ?? null)} is not a known format, so it would check nothing`;
-    problems.push({ place: [...place, "format"], message, help: `Did you mean "${meant}"?` });
-  }
-  if (contains !== undefined && unevaluatedItems !== undefined && unevaluatedItems !== true) {
-    const message = 'Beside "contains", "unevaluatedItems" would check nothing';
-    problems.push({ place: [...place, "unevaluatedItems"], atKey: true, message, help: 'Use "items", with "anyOf".' });
-  }
-  return problems;
+  if (!meant) return [];
+  const message = `${quote(format ?? null)} is not a known format, so it would check nothing`;
+  return [{ place: [...place, "format"], message, help: `Did you mean "${meant}"?` }];
 }
 
-/** What would be ignored, so that the limit that was meant is not kept: mostly near misses of a real keyword. */
+/** Near misses of a keyword or a format. JSON Schema ignores them, so the limit that was meant is not kept. */
 export function keywordTypos(root: JsonObject): Problem[] {
   const problems: Problem[] = [];
   walk(root, [], (schema, place) => {
-    problems.push(...idleKeywords(schema, place));
+    problems.push(...formatTypos(schema, place));
     for (const key of Object.keys(schema)) {
       const meant =
         ENFORCED.has(key) || ANNOTATIONS.has(key) || key.startsWith("x-") ? undefined : intendedKeyword(key);

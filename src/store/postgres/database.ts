@@ -63,7 +63,8 @@ export class PostgresDatabase implements Database {
     return [
       "BEGIN ISOLATION LEVEL READ COMMITTED",
       `SELECT set_config('lock_timeout', '${this.#lockTimeout}', true),
-         set_config('idle_in_transaction_session_timeout', '${this.timeout}', true), set_config('jit', 'off', true)`,
+         set_config('idle_in_transaction_session_timeout', '${this.timeout}', true), set_config('jit', 'off', true),
+         CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'local', true) END`,
     ];
   }
 
