@@ -6,7 +6,7 @@ export interface Variables {
   /** The arguments, after pins. */
   readonly args: JsonObject;
   readonly caller: Caller;
-  readonly tool: { readonly name: string; readonly class: string };
+  readonly tool: { readonly name: string; readonly class: string; readonly mutates: boolean };
   readonly run: RunView;
   /** Milliseconds since the epoch. CEL sees a timestamp. */
   readonly now: number;

@@ -37,7 +37,7 @@ for (const [link, target] of Object.entries({
   symlinkSync(target, join(top, link));
 }
 
-const contextOf = (ownFiles = [], cwd?) => ({ disk: realDisk, ownFiles, cwd });
+const contextOf = (ownFiles = [], cwd?) => ({ disk: realDisk, ownFiles, cwd, tool: {} });
 const judge = (options, value, { cwd, ownFiles, folder = top } = {}) =>
   pathScope(options, folder)(value, contextOf(ownFiles, cwd), "deny");
 const inApp = { under: ["app"] };
@@ -256,6 +256,14 @@ describe("except", () => {
 
 describe("own files", () => {
   const ownFiles = [`${top}/current/policy.json`, `${app}/state`];
+
+  test("a host's folder may be listed, but not moved or replaced", () => {
+    const missOf = (path, mutates) =>
+      pathScope(inApp, top)(path, { ...contextOf(ownFiles, app), tool: { mutates } }, "deny");
+    expect([missOf(".claude", false), missOf(".github/workflows", true)]).toEqual([undefined, undefined]);
+    for (const path of [".claude", "deep/.Cursor/", ".github/x/.."])
+      expect(missOf(path, true)?.why).toContain("own files");
+  });
 
   test.each(["policy.json", "POLICY.json", "settings", "deep/../policy.json", "state/remit.db"])("%s is out", (path) =>
     expect(judge(inApp, path, { cwd: app, ownFiles })?.why).toContain("own files"),

@@ -1,7 +1,8 @@
 import { quote } from "../text.ts";
+import { HOST_FOLDER } from "./host-settings.ts";
 import { type PathOptions, pathBounds } from "./path-bounds.ts";
-import { fullPath, isWindowsPath } from "./path-text.ts";
-import type { ScopeCheck } from "./scope.ts";
+import { foldName, fullPath, isWindowsPath, tidy } from "./path-text.ts";
+import type { ScopeCheck, ScopeContext } from "./scope.ts";
 
 export { globProblem } from "./glob.ts";
 
@@ -13,9 +14,17 @@ export function pathScope(options: PathOptions, policyFolder: string): ScopeChec
     if (typeof value !== "string") return { why: "is not a path", detail: quote(value) };
     const miss = bounds.check(value, context.cwd, context);
     if (miss) return miss;
+    if (isHostFolder(value, context) && context.tool.mutates) {
+      return { why: "holds Remit's own files", detail: quote(value), ...(options.own && { verdict: options.own }) };
+    }
     const why = rewrittenByTools(value, context.cwd);
     return why ? { why, detail: quote(value) } : undefined;
   };
+}
+
+/** A tool that moves folders could swap a coding agent's settings without naming them. */
+function isHostFolder(path: string, { cwd = "", ownFiles }: ScopeContext): boolean {
+  return ownFiles.length > 0 && HOST_FOLDER.test(foldName(tidy(fullPath(path, cwd))));
 }
 
 /** File tools clean up what a model sends, and would then open another file than the one that was judged. */
