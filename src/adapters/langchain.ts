@@ -59,16 +59,18 @@ export function remitMiddleware(options: RemitMiddlewareOptions): AgentMiddlewar
         };
         const answer: ApprovalAnswer | undefined = interrupt(question);
         if (answer?.type !== "approve") {
-          return reply({
-            ok: false,
-            code: "approval_rejected",
-            reason: answer?.message ?? "The user rejected this call.",
-          });
+          return reply({ ok: false, code: "approval_rejected", reason: reasonFor(answer) });
         }
       }
       return reply(await session.run(call, pause !== false, runtime.signal));
     },
   });
+}
+
+/** An answer of another shape, such as `true` or `{ decisions }`, is the host's slip and not the user's no. */
+function reasonFor(answer: { readonly type: string; readonly message?: string } | undefined): string {
+  if (answer?.type === "reject") return answer.message ?? "The user rejected this call.";
+  return 'The call has not run: the host resumed with neither { type: "approve" } nor { type: "reject" }.';
 }
 
 function refuseDirectCall(): never {

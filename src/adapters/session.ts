@@ -1,3 +1,4 @@
+import { strayOption } from "../core/suggest.ts";
 import {
   type Caller,
   type DispatchOptions,
@@ -7,6 +8,7 @@ import {
   type JsonObject,
   type NeedsApproval,
   type ToolCall,
+  UserError,
 } from "../index.ts";
 
 export interface Conversation {
@@ -34,8 +36,30 @@ type Content = string | readonly { readonly type: string; readonly text?: unknow
 /** The runs in which a handler is at work. An agent that starts meanwhile is a sub-agent, whose "user" is a model. */
 const atWork = new WeakMap<Gate, Set<Conversation>>();
 
+const OPTIONS = [
+  "gate",
+  "handlers",
+  "caller",
+  "run",
+  "cwd",
+  "onApproval",
+  "timeout",
+  "onError",
+  "trustUserMessages",
+] satisfies (keyof (AdapterOptions & UserMessageOptions))[];
+
+/** Types miss a stray key in a spread, and a misspelt `trustUserMessages` would go on trusting. */
+function checkOptions(options: Conversation): void {
+  if (typeof options?.gate?.guard !== "function") {
+    throw new UserError('An adapter needs the option "gate": the result of `await createGate(…)`.');
+  }
+  const stray = strayOption("An adapter", options, OPTIONS);
+  if (stray) throw new UserError(stray);
+}
+
 /** What every adapter does for one caller's conversation. */
 export function openSession(options: AdapterOptions) {
+  checkOptions(options);
   const { gate, handlers, run, cwd, timeout, onError, onApproval } = options;
   const caller = structuredClone(options.caller);
   const dispatch = gate.guard(handlers, { timeout, onError });
@@ -68,7 +92,9 @@ export function openSession(options: AdapterOptions) {
 }
 
 /** Gives a function that tells the gate what the user typed, each text once. */
-export function userListener({ gate, caller, run, trustUserMessages = true }: Conversation & UserMessageOptions) {
+export function userListener(options: Conversation & UserMessageOptions) {
+  checkOptions(options);
+  const { gate, caller, run, trustUserMessages = true } = options;
   const sent = new Map<string, Promise<unknown>>();
   const isSameRun = (other: Conversation) => other.run === run && other.caller?.id === caller?.id;
   return async (contents: readonly Content[]): Promise<void> => {

@@ -20,6 +20,8 @@ export type Allowed = Addressed & {
 /** The host's own prompt confirms the call. */
 export type HostApproval = {
   readonly route: "host";
+  /** Never set. Declared so that `approval.id` can be read whatever the route. */
+  readonly id?: undefined;
   readonly tool: string;
   readonly arguments: JsonObject;
   readonly why: string;

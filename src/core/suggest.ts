@@ -17,3 +17,9 @@ export function suggest(name: string, known: Iterable<string>): string | undefin
   if (meant !== undefined) return `Did you mean ${JSON.stringify(meant)}?`;
   return names.length > 0 && names.length <= LISTED_NAMES ? `Choose from: ${names.join(", ")}.` : undefined;
 }
+
+/** Names the first option that `taker` does not know. Ignoring it would drop a setting without a word. */
+export function strayOption(taker: string, options: object, known: readonly string[]): string | undefined {
+  const stray = Object.keys(options).find((key) => !known.includes(key));
+  return stray === undefined ? undefined : `${taker} has no option ${JSON.stringify(stray)}. ${suggest(stray, known)}`;
+}

@@ -82,6 +82,16 @@ export function adapterContract(start: Driver) {
     expect(Object.keys(offered.refund.properties)).toEqual(["order"]);
   });
 
+  test.each([
+    [{ trustUserMessage: false }, 'Did you mean "trustUserMessages"?'],
+    [{ runId: "r2" }, 'no option "runId"'],
+    [{ gate: Promise.resolve() }, "await createGate"],
+    [{ handlers: undefined }, "handlers are missing"],
+    [{ handlers: { readOrder() {} } }, 'as its tool is: "read-order"'],
+  ])("refuses the slip %o", async (slip, message) => {
+    await expect(start((await shop(slip)).options, [])).rejects.toThrow(message);
+  });
+
   test("runs an allowed call once with its pins, and fences the result", async () => {
     const { options, ran, logged } = await shop();
     const chat = await start(options, [step("read-order")]);

@@ -92,3 +92,13 @@ test("the input of an agent that another agent calls as a tool is not the user's
   expect(ran).toEqual([]);
   expect(messages[2].content).toContain("out_of_scope");
 });
+
+test.each([true, { decisions: [{ type: "approve" }] }])("resuming with %o names the shape it needs", async (resume) => {
+  const { options, ran } = await shop();
+  const model = scripted([{ id: "c1", tool: "cancel-order", args: {} }]);
+  const agent = createAgent({ model, checkpointer: new MemorySaver(), middleware: [remitMiddleware(options())] });
+  await agent.invoke(hello, config);
+  const { messages } = await agent.invoke(new Command({ resume }), config);
+  expect(ran).toEqual([]);
+  expect(JSON.parse(messages[2].content).reason).toContain('{ type: "approve" }');
+});

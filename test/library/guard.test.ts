@@ -21,6 +21,24 @@ describe("the dispatcher", () => {
     expect(await standings()).toEqual([]);
   });
 
+  test.each([
+    [{ caller: { id: "ana" } }, 'no option "caller"'],
+    [{ timeOut: 5 }, 'Did you mean "timeout"?'],
+    [{ wait: "5s" }, "milliseconds"],
+  ])("the options %o are refused before anything is spent", async (options, message) => {
+    const { gate, standings } = await desk();
+    expect(() => gate.guard({}, options)).toThrow(message);
+    await expect(gate.guard({ note() {} })(call("note"), options)).rejects.toThrow(message);
+    expect(await standings()).toEqual([]);
+  });
+
+  test("a spare handler is refused only if it respells a tool that has none", async () => {
+    const { gate } = await desk();
+    expect(() => gate.guard({ startNow() {} })).toThrow('"start_now"');
+    const dispatch = gate.guard({ startNow() {}, start_now() {}, dropped() {}, note: () => "noted" });
+    expect(await dispatch(call("note"))).toMatchObject({ result: "noted" });
+  });
+
   test("the request, the handler and the decision share no values", async () => {
     const { gate } = await desk();
     const request = call("note", { arguments: { options: { force: false } }, caller: { roles: ["a"] } });

@@ -1,8 +1,7 @@
 import { listTools } from "../../core/listing.ts";
 import type { Policy } from "../../core/policy.ts";
 import type { Decision } from "../../core/reply.ts";
-import { suggest } from "../../core/suggest.ts";
-import { quote } from "../../core/text.ts";
+import { strayOption } from "../../core/suggest.ts";
 import { UserError } from "../../core/user-error.ts";
 import { Gate as InnerGate } from "../../gate/gate.ts";
 import { permitSigner } from "../../gate/permit.ts";
@@ -25,9 +24,8 @@ const OPTIONS: readonly string[] = [
 /** Rejects with a `UserError` if the policy is wrong or the state cannot be opened. */
 export async function createGate(options: GateOptions): Promise<Gate> {
   const policy = policyOf(options?.policy);
-  // A misspelt `audit` or `state` would otherwise lose the log without a word.
-  const stray = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (stray !== undefined) throw new UserError(`createGate has no option ${quote(stray)}. ${suggest(stray, OPTIONS)}`);
+  const stray = strayOption("createGate", options, OPTIONS);
+  if (stray) throw new UserError(stray);
   const state = options.state ?? unnamedState(policy, (choice) => `state: "${choice}"`);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
   const store = await openStore(state, { auditFile: options.audit });
