@@ -1,18 +1,16 @@
+import { addTo } from "../../core/lists.ts";
 import { CALL_LIFETIME, CALLS_PER_CALLER, type CallQuery, type CallRecord } from "../../core/state.ts";
-import { survivors, totalCap } from "./fair-share.ts";
+import { Slot, Slots } from "./slots.ts";
+import type { Undo } from "./table.ts";
 
-/** Holds one call after another. A new object for each would outlive the young heap, which made collecting it slow. */
-class Slot {
-  owner = "";
-  weight = 0;
-  expires = -Infinity;
+class CallSlot extends Slot {
   execution = 0;
   run = "";
   id: CallRecord["id"] = null;
   tool = "";
   open = false;
-  standing: CallRecord["standing"];
-  notes: CallRecord["notes"];
+  standing: CallRecord["standing"] = undefined;
+  notes: CallRecord["notes"] = undefined;
 
   get call(): CallRecord {
     const { execution, run, id, tool, open, standing, notes } = this;
@@ -20,21 +18,32 @@ class Slot {
   }
 
   set call(call: CallRecord) {
-    ({ execution: this.execution, run: this.run, id: this.id, tool: this.tool } = call);
-    ({ open: this.open, standing: this.standing, notes: this.notes } = call);
+    this.execution = call.execution;
+    this.run = call.run;
+    this.id = call.id;
+    this.tool = call.tool;
+    this.open = call.open;
+    this.standing = call.standing;
+    this.notes = call.notes;
+  }
+
+  empty(): void {
+    this.owner = this.run = this.id = "";
+    this.notes = undefined;
   }
 }
 
-const NO_CALL = new Slot().call;
-
-/** Every allowed call lands here and few are looked up, so they go in one list, and are indexed only for a look-up. */
+/** Every allowed call lands here and few are looked up, so they are indexed only for a look-up. */
 export class MemoryCalls {
-  /** Oldest first. */
-  readonly #slots: Slot[] = [];
-  readonly #spare: Slot[] = [];
-  #weight = 0;
-  readonly #byOwner = new Map<string, Slot[]>();
+  readonly slots = new Slots(
+    () => new CallSlot(),
+    CALLS_PER_CALLER,
+    () => this.#forgetIndex(),
+  );
+  readonly #byOwner = new Map<string, CallSlot[]>();
   #indexed = 0;
+
+  constructor(private readonly undo: Undo) {}
 
   find(owner: string, run: string, query: CallQuery, now: number): CallRecord[] {
     const named =
@@ -47,81 +56,45 @@ export class MemoryCalls {
   }
 
   add(owner: string, call: CallRecord, weight: number, now: number): void {
-    const slot = this.#spare.pop() ?? new Slot();
-    slot.owner = owner;
-    slot.weight = weight;
-    slot.expires = now + CALL_LIFETIME;
-    slot.call = call;
-    this.#slots.push(slot);
-    this.#weight += weight;
+    this.slots.add(owner, weight, now + CALL_LIFETIME).call = call;
   }
 
-  /** Gives back a function that undoes it. */
-  update(owner: string, call: CallRecord): () => void {
-    const [slot = new Slot()] = this.#withExecution(owner, call.execution);
-    const previous = slot.call;
-    slot.call = call;
-    return () => {
-      slot.call = previous;
-    };
+  update(owner: string, call: CallRecord): void {
+    for (const slot of this.#withExecution(owner, call.execution)) {
+      const previous = slot.call;
+      slot.call = call;
+      this.undo.push(() => {
+        slot.call = previous;
+      });
+    }
   }
 
-  /** Removes a run's calls, and gives back a function that puts them in again. */
-  drop(owner: string, run: string): () => void {
-    const owned = this.#ownedBy(owner);
-    const dropped = owned.filter((slot) => slot.run === run).map((slot) => ({ slot, expires: slot.expires }));
-    for (const { slot } of dropped) slot.expires = -Infinity;
-    const rest = owned.filter((slot) => slot.run !== run);
+  drop(owner: string, run: string): void {
+    const rest: CallSlot[] = [];
+    for (const slot of this.#ownedBy(owner)) {
+      if (slot.run === run) this.undo.push(slot.remove());
+      else rest.push(slot);
+    }
     if (rest.length > 0) this.#byOwner.set(owner, rest);
     else this.#byOwner.delete(owner);
-    return () => {
-      for (const { slot, expires } of dropped) slot.expires = expires;
-      this.#keep(() => true);
-    };
   }
 
-  /** Takes back the calls that were added after this execution. */
-  undoAfter(execution: number): void {
-    this.#keep((slot) => slot.execution <= execution);
-  }
-
-  /** Evicts, if that is due. */
-  tidy(now: number): void {
-    if (this.#weight <= totalCap(CALLS_PER_CALLER)) return;
-    const stays = survivors(this.#slots, CALLS_PER_CALLER, now);
-    this.#keep((_, index) => stays[index] === 1);
-  }
-
-  #keep(stays: (slot: Slot, index: number) => boolean): void {
-    const slots = this.#slots;
-    let count = 0;
-    slots.forEach((slot, index) => {
-      if (stays(slot, index)) {
-        slots[count++] = slot;
-        return;
-      }
-      this.#weight -= slot.weight;
-      // A spare slot must not keep anything large alive.
-      slot.call = NO_CALL;
-      this.#spare.push(slot);
-    });
-    slots.length = count;
-    this.#byOwner.clear();
-    this.#indexed = 0;
-  }
-
-  #ownedBy(owner: string): readonly Slot[] {
-    for (; this.#indexed < this.#slots.length; this.#indexed++) {
-      const slot = this.#slots[this.#indexed] as Slot;
-      const owned = this.#byOwner.get(slot.owner);
-      if (owned === undefined) this.#byOwner.set(slot.owner, [slot]);
-      else owned.push(slot);
+  #ownedBy(owner: string): readonly CallSlot[] {
+    const { used } = this.slots;
+    for (; this.#indexed < used.length; this.#indexed++) {
+      const slot = used[this.#indexed] as CallSlot;
+      addTo(this.#byOwner, slot.owner, slot);
     }
     return this.#byOwner.get(owner) ?? [];
   }
 
-  #withExecution(owner: string, execution: number): Slot[] {
+  #withExecution(owner: string, execution: number): CallSlot[] {
     const slot = this.#ownedBy(owner).findLast((slot) => slot.execution === execution);
     return slot === undefined ? [] : [slot];
+  }
+
+  #forgetIndex(): void {
+    this.#byOwner.clear();
+    this.#indexed = 0;
   }
 }

@@ -3,12 +3,11 @@ import { randomHex } from "../../core/crypto.ts";
 import type { AuditEvent } from "../../core/event.ts";
 import type { Json } from "../../core/json.ts";
 import { type CallQuery, type CallRecord, type Effect, type EntryKind, EVICTABLE } from "../../core/state.ts";
-import type { Address } from "../../core/step.ts";
 import { advanceClock, type ClockMark } from "../clock.ts";
 import type { Store, StoreOptions, Transaction } from "../store.ts";
 import { MemoryCalls } from "./calls.ts";
-import { KeyIndex, OwnerIndex } from "./indexes.ts";
-import { MemoryTable, Row } from "./table.ts";
+import { MemoryPending } from "./pending.ts";
+import { OwnedTable, type Table, type Undo } from "./table.ts";
 
 /** State for one process. Work is synchronous, so the store can be its own transaction. */
 export class MemoryStore implements Store, Transaction {
@@ -20,26 +19,25 @@ export class MemoryStore implements Store, Transaction {
 
   readonly #clock: () => number;
   readonly #log: AuditSink | undefined;
-  readonly #tables: Record<EntryKind, MemoryTable> = {
-    pending: new MemoryTable(KeyIndex, EVICTABLE.pending),
-    origin: new MemoryTable(OwnerIndex, EVICTABLE.origin),
-    failure: new MemoryTable(OwnerIndex, EVICTABLE.failure),
-    check: new MemoryTable(OwnerIndex, EVICTABLE.check),
-    tally: new MemoryTable(OwnerIndex, EVICTABLE.tally),
-    answered: new MemoryTable(OwnerIndex),
-    run: new MemoryTable(OwnerIndex),
-    runs: new MemoryTable(OwnerIndex),
-    closed: new MemoryTable(OwnerIndex),
-    counter: new MemoryTable(OwnerIndex),
+  readonly #undo: Undo = [];
+  readonly #calls = new MemoryCalls(this.#undo);
+  readonly #pending = new MemoryPending(this.#undo);
+  readonly #owned: Record<Exclude<EntryKind, "pending">, OwnedTable> = {
+    origin: new OwnedTable(this.#undo, EVICTABLE.origin),
+    failure: new OwnedTable(this.#undo, EVICTABLE.failure),
+    check: new OwnedTable(this.#undo, EVICTABLE.check),
+    tally: new OwnedTable(this.#undo, EVICTABLE.tally),
+    answered: new OwnedTable(this.#undo),
+    run: new OwnedTable(this.#undo),
+    runs: new OwnedTable(this.#undo),
+    closed: new OwnedTable(this.#undo),
+    counter: new OwnedTable(this.#undo),
   };
-  readonly #everyTable = Object.values(this.#tables);
-  readonly #calls = new MemoryCalls();
+  readonly #ownedTables = Object.values(this.#owned);
   #mark: ClockMark = { now: -Infinity, reading: -Infinity };
   #secret: string | undefined;
   #executions = 0;
   #events: AuditEvent[] = [];
-  /** How to take back each change of the open transaction, other than its new calls. */
-  #undo: (() => void)[] = [];
 
   constructor(options: StoreOptions = {}, log?: AuditSink) {
     this.#clock = options.clock ?? Date.now;
@@ -51,24 +49,22 @@ export class MemoryStore implements Store, Transaction {
   transact<T>(work: (transaction: Transaction) => T): T {
     this.#mark = advanceClock(this.#mark, this.#clock());
     this.now = this.#mark.now;
-    const executions = this.#executions;
     try {
       const result = work(this);
       if (this.#events.length > 0) this.#log?.append(this.#events, this.now);
-      this.#tidy();
+      this.#commit();
       return result;
     } catch (error) {
-      for (const undo of this.#undo.reverse()) undo();
-      this.#calls.undoAfter(executions);
+      this.#rollBack();
       throw error;
     } finally {
       if (this.#events.length > 0) this.#events = [];
-      if (this.#undo.length > 0) this.#undo = [];
+      if (this.#undo.length > 0) this.#undo.length = 0;
     }
   }
 
   async scan(kind: EntryKind): Promise<Json[]> {
-    return this.transact(() => this.#live(this.#tables[kind].rows.all()));
+    return this.transact(() => this.#table(kind).values(undefined, this.now));
   }
 
   async close(): Promise<void> {
@@ -81,12 +77,11 @@ export class MemoryStore implements Store, Transaction {
   }
 
   get(kind: EntryKind, owner: string, key: string): Json | undefined {
-    const row = this.#tables[kind].rows.get(owner, key);
-    return row !== undefined && row.expires > this.now ? row.value : undefined;
+    return this.#table(kind).get(owner, key, this.now);
   }
 
   list(kind: EntryKind, owner: string): Json[] {
-    return this.#live(this.#tables[kind].rows.ownedBy(owner));
+    return this.#table(kind).values(owner, this.now);
   }
 
   calls(owner: string, run: string, query: CallQuery): CallRecord[] {
@@ -103,20 +98,19 @@ export class MemoryStore implements Store, Transaction {
         this.#calls.add(effect.owner, effect.call, effect.weight, this.now);
         break;
       case "updateCall":
-        this.#undo.push(this.#calls.update(effect.owner, effect.call));
+        this.#calls.update(effect.owner, effect.call);
         break;
       case "dropCalls":
-        this.#undo.push(this.#calls.drop(effect.owner, effect.run));
+        this.#calls.drop(effect.owner, effect.run);
         break;
       case "put":
-        this.#set(effect, new Row(effect));
+        this.#table(effect.kind).put(effect);
         break;
       case "delete":
-        this.#set(effect, undefined);
+        this.#table(effect.kind).delete(effect.owner, effect.key);
         break;
       case "clear":
-        for (const row of this.#tables[effect.kind].rows.ownedBy(effect.owner))
-          this.#set({ ...effect, key: row.key }, undefined);
+        this.#table(effect.kind).clear(effect.owner);
     }
   }
 
@@ -124,19 +118,20 @@ export class MemoryStore implements Store, Transaction {
     this.#events.push(event);
   }
 
-  #set({ kind, owner, key }: Address, row: Row | undefined): void {
-    const table = this.#tables[kind];
-    const previous = table.set(owner, key, row);
-    this.#undo.push(() => table.set(owner, key, previous));
+  #table(kind: EntryKind): Table {
+    return kind === "pending" ? this.#pending : this.#owned[kind];
   }
 
-  #live(rows: readonly Row[]): Json[] {
-    return rows.filter(({ expires }) => expires > this.now).map(({ value }) => value);
+  /** Eviction waits for this, since what is evicted cannot be put back. */
+  #commit(): void {
+    this.#calls.slots.commit(this.now);
+    this.#pending.slots.commit(this.now);
+    if (this.#undo.length > 0) for (const table of this.#ownedTables) table.tidy(this.now);
   }
 
-  /** Only once a transaction has succeeded, since what is evicted cannot be put back. */
-  #tidy(): void {
-    this.#calls.tidy(this.now);
-    if (this.#undo.length > 0) for (const table of this.#everyTable) table.tidy(this.now);
+  #rollBack(): void {
+    for (const undo of this.#undo.reverse()) undo();
+    this.#calls.slots.rollBack();
+    this.#pending.slots.rollBack();
   }
 }

@@ -1,79 +1,88 @@
 import type { Json } from "../../core/json.ts";
 import type { Effect } from "../../core/state.ts";
-import { survivors, totalCap, type Weighed } from "./fair-share.ts";
+import { survivors, totalCap } from "./fair-share.ts";
 
-let rowsMade = 0;
+export type Put = Extract<Effect, { type: "put" }>;
 
-/** A class, since V8 moves the objects of a literal to the old heap once most outlive a collection, as these do. */
-export class Row implements Weighed {
-  readonly owner: string;
-  readonly key: string;
-  readonly value: Json;
-  readonly expires: number;
-  readonly weight: number;
-  readonly serial = ++rowsMade;
+/** Where each change of the open transaction leaves a function that takes it back. */
+export type Undo = (() => void)[];
 
-  constructor(put: Extract<Effect, { type: "put" }>) {
-    this.owner = put.owner;
-    this.key = put.key;
-    this.value = put.value;
-    this.expires = put.expires;
-    this.weight = put.weight;
-  }
-}
-
-/** The rows of one kind, by owner and key. */
-export interface RowIndex {
-  get(owner: string, key: string): Row | undefined;
-  set(row: Row): void;
+/** The entries of one kind. */
+export interface Table {
+  get(owner: string, key: string, now: number): Json | undefined;
+  /** One owner's, oldest first, or without an owner everyone's. */
+  values(owner: string | undefined, now: number): Json[];
+  put(row: Put): void;
   delete(owner: string, key: string): void;
-  /** Oldest first. */
-  ownedBy(owner: string): Row[];
-  /** Each owner's oldest first. */
-  all(): Row[];
+  clear(owner: string): void;
 }
 
 const FIRST_TIDY = 4096;
 
-/** The entries of one kind. With a `cap` on each owner's weight they may be evicted; without, they only expire. */
-export class MemoryTable {
-  #rows: RowIndex;
+/** With a `cap` on each owner's weight its entries may be evicted; without, they only expire. */
+export class OwnedTable implements Table {
+  readonly #owners = new Map<string, Map<string, Put>>();
   #weight = 0;
   #tidyAt: number;
 
   constructor(
-    private readonly Index: new () => RowIndex,
+    private readonly undo: Undo,
     private readonly cap?: number,
   ) {
-    this.#rows = new Index();
     this.#tidyAt = cap === undefined ? FIRST_TIDY : totalCap(cap);
   }
 
-  get rows(): Pick<RowIndex, "get" | "ownedBy" | "all"> {
-    return this.#rows;
+  get(owner: string, key: string, now: number): Json | undefined {
+    const row = this.#weight === 0 ? undefined : this.#owners.get(owner)?.get(key);
+    return row !== undefined && row.expires > now ? row.value : undefined;
   }
 
-  /** Sets a row, or removes it if `row` is undefined, and gives back the row that was there. */
-  set(owner: string, key: string, row: Row | undefined): Row | undefined {
-    const previous = this.#rows.get(owner, key);
-    if (row !== undefined) this.#rows.set(row);
-    else if (previous !== undefined) this.#rows.delete(owner, key);
-    this.#weight += (row?.weight ?? 0) - (previous?.weight ?? 0);
-    return previous;
+  values(owner: string | undefined, now: number): Json[] {
+    return this.#rows(owner).flatMap(({ expires, value }) => (expires > now ? [value] : []));
+  }
+
+  put(row: Put): void {
+    this.#change(row.owner, row.key, row);
+  }
+
+  delete(owner: string, key: string): void {
+    this.#change(owner, key, undefined);
+  }
+
+  clear(owner: string): void {
+    for (const { key } of this.#rows(owner)) this.delete(owner, key);
   }
 
   /** Drops what has expired, and evicts, if that is due. */
   tidy(now: number): void {
     if (this.#weight <= this.#tidyAt) return;
-    const rows = this.#rows.all();
+    const rows = this.#rows(undefined);
     const stays = this.cap === undefined ? undefined : survivors(rows, this.cap, now);
-    this.#rows = new this.Index();
-    this.#weight = 0;
-    rows.forEach((row, index) => {
-      if (stays === undefined ? row.expires <= now : stays[index] === 0) return;
-      this.#rows.set(row);
-      this.#weight += row.weight;
+    rows.forEach(({ owner, key, expires }, index) => {
+      if (expires <= now || stays?.[index] === 0) this.#set(owner, key, undefined);
     });
     if (this.cap === undefined) this.#tidyAt = Math.max(FIRST_TIDY, 2 * this.#weight);
+  }
+
+  #rows(owner: string | undefined): Put[] {
+    const shelves = owner === undefined ? [...this.#owners.values()] : [this.#owners.get(owner)];
+    return shelves.flatMap((rows) => [...(rows?.values() ?? [])]);
+  }
+
+  #change(owner: string, key: string, row: Put | undefined): void {
+    const previous = this.#set(owner, key, row);
+    this.undo.push(() => this.#set(owner, key, previous));
+  }
+
+  /** Gives back the row that was there. */
+  #set(owner: string, key: string, row: Put | undefined): Put | undefined {
+    const rows = this.#owners.get(owner) ?? new Map<string, Put>();
+    const previous = rows.get(key);
+    if (row === undefined) rows.delete(key);
+    else rows.set(key, row);
+    if (rows.size === 0) this.#owners.delete(owner);
+    else if (rows.size === 1) this.#owners.set(owner, rows);
+    this.#weight += (row?.weight ?? 0) - (previous?.weight ?? 0);
+    return previous;
   }
 }
