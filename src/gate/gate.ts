@@ -63,14 +63,16 @@ export class Gate {
 
   /** Never throws or rejects. It gives a promise only where the store does. */
   answer<R extends Request>(request: R): ReplyTo<R> | Promise<ReplyTo<R>> {
+    // Losing a report of success to a power cut loosens nothing: the call is logged, and stays unverified.
+    const mayLag = request.op === "result" && request.ok === true;
     const reply = this.#transact(
       (transaction) => this.#decide(transaction, request),
       () => decideWithoutState(this.policy, request),
       request.caller,
-      // Losing a report of success to a power cut loosens nothing: the call is logged, and stays unverified.
-      request.op === "result" && request.ok === true,
+      mayLag,
     );
-    return after(reply, (committed) => this.#finish(request, committed)) as ReplyTo<R> | Promise<ReplyTo<R>>;
+    if (reply instanceof Promise) return reply.then((committed) => this.#finish(request, committed) as ReplyTo<R>);
+    return this.#finish(request, reply) as ReplyTo<R>;
   }
 
   /** Answers requests in order, with one commit for all. */
@@ -80,9 +82,8 @@ export class Gate {
       () => requests.map((request) => decideWithoutState(this.policy, request)),
       requests[0]?.caller,
     );
-    return after(replies, (committed) =>
-      committed.map((reply, index) => this.#finish(requests[index] as Request, reply)),
-    );
+    const finish = (committed: Reply[]) => committed.map((reply, at) => this.#finish(requests[at] as Request, reply));
+    return replies instanceof Promise ? replies.then(finish) : finish(replies);
   }
 
   /** What `answer` would say now, and why. Nothing is spent, opened or logged, so ids in the reply mean nothing. */
@@ -206,11 +207,6 @@ export class Gate {
     this.#idPrefix ??= `${randomHex(8)}-`;
     return this.#idPrefix + digitsOf(++this.#idsMade);
   };
-}
-
-/** `then`, for a value that is a promise only sometimes. */
-function after<T>(value: T | Promise<T>, next: (value: T) => T): T | Promise<T> {
-  return value instanceof Promise ? value.then(next) : next(value);
 }
 
 /** For work that has no `deny` to fall back on. A damaged or lost store is the operator's to mend, not a bug. */

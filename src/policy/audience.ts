@@ -3,22 +3,8 @@ import type { Grant, GrantCondition } from "../core/policy.ts";
 /** Larger lists stay apart, since each tool would get a copy of them. */
 const MOST_VALUES = 16;
 
-/**
- * Gives a tool's grants as fewer that reach the same callers: those that test the same single field become one. Tools
- * with the same grants share the result.
- */
-export function audienceFinder(): (grants: readonly Grant[]) => readonly Grant[] {
-  const known = new Map<string, readonly Grant[]>();
-  return (grants) => {
-    if (grants.length < 2) return grants;
-    const key = grants.map(({ index }) => index).join();
-    const audience = known.get(key) ?? merged(grants);
-    known.set(key, audience);
-    return audience;
-  };
-}
-
-function merged(grants: readonly Grant[]): Grant[] {
+/** As few grants as reach the same callers: those that test the same single field become one. */
+export function mergedGrants(grants: readonly Grant[]): Grant[] {
   const audience: Grant[] = [];
   const byField = new Map<GrantCondition["field"], Set<string>>();
   for (const grant of grants) {

@@ -9,6 +9,7 @@ export class Compilation {
   readsRun = false;
   /** The kinds that `from` scopes name. */
   readonly originKinds = new Set<string>();
+  readonly #parts = new Map<string, unknown>();
 
   constructor(
     readonly document: PolicyDocument,
@@ -17,6 +18,13 @@ export class Compilation {
     readonly schemaOf: (tool: string) => ToolSchema,
     readonly links: Links,
   ) {}
+
+  /** Makes one part for all that are described alike. Then even thousands of tools fit the processor's cache. */
+  share<Part>(kind: string, description: unknown, make: () => Part): Part {
+    const key = kind + JSON.stringify(description);
+    if (!this.#parts.has(key)) this.#parts.set(key, make());
+    return this.#parts.get(key) as Part;
+  }
 
   expression(...use: Parameters<typeof compileExpression>) {
     const compiled = compileExpression(...use);

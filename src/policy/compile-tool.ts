@@ -3,12 +3,13 @@ import { parseSelector, type Voucher } from "../core/flow/voucher.ts";
 import { deepFreeze } from "../core/json.ts";
 import { byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
-import type { Budget, Grant, Outcome, Requirement, Rule, Tool } from "../core/policy.ts";
+import type { ArgumentPath, Budget, Grant, Outcome, Requirement, Rule, Scope, Tool } from "../core/policy.ts";
 import { parseResultPath } from "../core/result/path.ts";
+import { mergedGrants } from "./audience.ts";
 import { classOf, mutates } from "./classes.ts";
 import type { Compilation } from "./compilation.ts";
 import { compileScope } from "./compile-scope.ts";
-import { listedSchema } from "./schema/arguments.ts";
+import { listedSchema, type ToolSchema } from "./schema/arguments.ts";
 import { argumentValidator } from "./schema/validator.ts";
 import type { ApprovalDocument, ToolDocument } from "./shape.ts";
 import { argumentPath } from "./validate/context.ts";
@@ -16,7 +17,6 @@ import { argumentPath } from "./validate/context.ts";
 /** What other parts of the policy say about a tool. */
 interface Attachments {
   readonly grants: readonly Grant[];
-  readonly audience: Tool["audience"];
   readonly rules: readonly Rule[];
   readonly budgets: readonly Budget[];
   readonly verifies: boolean;
@@ -29,18 +29,13 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
   const schema = within.schemaOf(name);
   const toolClass = classOf(document, tool);
   const decision = toolClass?.decision ?? "never";
-  const pathOf = (argument: string) => argumentPath(schema, argument);
-  const secret = (tool.secret ?? []).map(pathOf);
+  const paths = (names: readonly string[] = []) => names.map((argument) => argumentPath(schema, argument));
+  const shared = <Value>(value: Value) => within.share("value", value, () => value);
+  const secret = paths(tool.secret);
   const pins = byKey(tool.pins).map(([argument, from]) => ({ argument, from: from.split(".").slice(1) }));
-  const scopes = byKey(tool.scope).map(([argument, scope]) => ({
-    argument,
-    path: pathOf(argument),
-    optional: scope.optional === true,
-    otherwise: scope.else ?? "deny",
-    secret: secret.some((path) => overlaps(path, pathOf(argument))),
-    check: compileScope(scope, within),
-  }));
+  const scopes = compileScopes(within, schema, tool, secret);
   const pinned = pins.map(({ argument }) => argument);
+  const grantNumbers = attached.grants.map(({ index }) => index);
   const route = within.links.routes.get(name);
   const { cost, labels = [] } = tool;
   const vouchers = [...compileVouchers(tool.vouches, "values"), ...compileVouchers(tool.mentions, "links")];
@@ -49,29 +44,47 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     name,
     class: tool.class,
     decision,
-    classReason: `Class "${tool.class}" ${CLASS_DECIDES[decision]}.`,
+    classReason: shared(`Class "${tool.class}" ${CLASS_DECIDES[decision]}.`),
     mutates: mutates(document, tool),
     description: tool.description ?? route?.definition.description,
     grants: attached.grants,
-    audience: attached.audience,
-    needs: [...(tool.identity ? [["id"]] : []), ...(route?.source.needs ?? []), ...pins.map(({ from }) => from)],
-    pins,
-    guarded: [...pinned.map((argument) => [argument]), ...scopes.map(({ path }) => path)],
+    audience: within.share("audience", grantNumbers, () => once(() => mergedGrants(attached.grants))),
+    needs: shared([
+      ...(tool.identity ? [["id"]] : []),
+      ...(route?.source.needs ?? []),
+      ...pins.map(({ from }) => from),
+    ]),
+    pins: shared(pins),
+    guarded: shared([...pinned.map((argument) => [argument]), ...scopes.map(({ path }) => path)]),
     scopes,
     rules: attached.rules,
     budgets: attached.budgets,
-    approval: compileApproval(tool.approval ?? toolClass?.approval ?? document.approval),
+    approval: shared(compileApproval(tool.approval ?? toolClass?.approval ?? document.approval)),
     cost: typeof cost === "string" ? within.expression(cost, "number").evaluate : cost ? () => cost : undefined,
-    target: (tool.target ?? []).map(pathOf),
-    secret,
-    labels,
-    vouchers,
+    target: shared(paths(tool.target)),
+    secret: shared(secret),
+    labels: shared(labels),
+    vouchers: vouchers.length > 0 ? vouchers : shared([]),
     returns: tool.returns?.map(parseResultPath).filter((path) => path !== undefined),
     outcome: tool.outcome && compileOutcome(within, tool.outcome),
     verifies: attached.verifies,
     validate: argumentValidator(schema, pinned),
     listedSchema: once(() => deepFreeze(listedSchema(schema, pinned))),
   });
+}
+
+function compileScopes(within: Compilation, schema: ToolSchema, tool: ToolDocument, secret: ArgumentPath[]): Scope[] {
+  const bound = byKey(tool.scope).map(([argument, spec]) => ({ argument, spec, path: argumentPath(schema, argument) }));
+  return within.share("scopes", [bound, secret], () =>
+    bound.map(({ argument, spec, path }) => ({
+      argument,
+      path,
+      optional: spec.optional === true,
+      otherwise: spec.else ?? "deny",
+      secret: secret.some((hidden) => overlaps(hidden, path)),
+      check: compileScope(spec, within),
+    })),
+  );
 }
 
 /** Frozen, since replies hand it out. */

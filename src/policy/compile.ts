@@ -4,12 +4,13 @@ import { canonicalJson, type Json } from "../core/json.ts";
 import { addTo, byKey } from "../core/lists.ts";
 import { once } from "../core/once.ts";
 import type { Approver, Budget, Grant, GrantCondition, Policy, Rule } from "../core/policy.ts";
-import { audienceFinder } from "./audience.ts";
 import type { Compilation } from "./compilation.ts";
 import { compileApproval, compileTool } from "./compile-tool.ts";
 import { type Coverage, toolFinder } from "./coverage.ts";
 import type { Links } from "./link.ts";
 import type { BudgetDocument, GrantDocument, PolicyDocument, RuleDocument, SelectorDocument } from "./shape.ts";
+
+const NONE: readonly never[] = [];
 
 const SELECTOR_FIELDS = {
   ids: "id",
@@ -29,13 +30,11 @@ export function compilePolicy(within: Compilation, files: readonly string[]): Po
   const rules = attach(byId(document.rules), (rule) => compileRule(within, rule));
   const budgets = attach(budgetDocuments, compileBudget);
   const verifiers = new Set(Object.values(document.tools).map(({ outcome }) => outcome?.tool));
-  const audienceOf = audienceFinder();
   const tools = byKey(document.tools).map(([name, tool]) =>
     compileTool(within, name, tool, {
-      grants: grants.get(name) ?? [],
-      audience: once(() => audienceOf(grants.get(name) ?? [])),
-      rules: rules.get(name) ?? [],
-      budgets: budgets.get(name) ?? [],
+      grants: grants.get(name) ?? NONE,
+      rules: rules.get(name) ?? NONE,
+      budgets: budgets.get(name) ?? NONE,
       verifies: verifiers.has(name),
     }),
   );
