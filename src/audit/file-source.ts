@@ -46,7 +46,7 @@ export class FileSource implements LogSource {
     return batched(linesBackward(this.#file, Math.min(before ?? Infinity, fstatSync(this.#file).size)), search);
   }
 
-  async *follow(search: Search, signal: AbortSignal | undefined): Batches {
+  async *follow(search: Search): Batches {
     let last: FileLine | undefined;
     let offset = search.from ?? 0;
     function* wholeLines(file: number) {
@@ -57,10 +57,10 @@ export class FileSource implements LogSource {
         yield line;
       }
     }
-    do {
+    for (; ; await nextPoll()) {
       yield* batched(wholeLines(this.#file), search);
       if (this.#reopenIfReplaced() || fstatSync(this.#file).size < offset) offset = this.#offsetAfter(last);
-    } while (await nextPoll(signal));
+    }
   }
 
   async heads(): Promise<undefined> {

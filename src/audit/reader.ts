@@ -33,9 +33,8 @@ interface FoundRecord {
 interface ReadOptions {
   /** Start at this position. */
   readonly from?: number | undefined;
-  /** Go on with records as they arrive, until `signal` aborts. */
+  /** Go on with records as they arrive. */
   readonly follow?: boolean | undefined;
-  readonly signal?: AbortSignal | undefined;
 }
 
 /** Finds records in a log. It does not check the chain: `verifyLog` does. */
@@ -50,9 +49,9 @@ export class AuditReader {
     for await (const batch of this.batches(filter, options)) for (const { record } of batch) yield record;
   }
 
-  batches(filter: AuditFilter = {}, { from, follow, signal }: ReadOptions = {}): AsyncIterable<FoundRecord[]> {
+  batches(filter: AuditFilter = {}, { from, follow }: ReadOptions = {}): AsyncIterable<FoundRecord[]> {
     const search = { ...searchFor(filter), from };
-    return this.#matching(follow ? this.source.follow(search, signal) : this.source.oldestFirst(search), filter);
+    return this.#matching(follow ? this.source.follow(search) : this.source.oldestFirst(search), filter);
   }
 
   async newest(filter: AuditFilter): Promise<AuditRecord | undefined> {

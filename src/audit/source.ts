@@ -29,8 +29,8 @@ export interface LogSource {
   readonly location: string;
   oldestFirst(search: Search): Batches;
   newestFirst(search: Search, before: number | undefined): Batches;
-  /** All that there is, and then what arrives, until the signal. */
-  follow(search: Search, signal: AbortSignal | undefined): Batches;
+  /** All that there is, and then what arrives. */
+  follow(search: Search): Batches;
   /** A store's own note of where each chain ends. A chain that it has lost is `undefined`. A file has no such note. */
   heads(): Promise<readonly (Head | undefined)[] | undefined>;
   /** Logs a `prune` record on each of these chains, and removes its records up to and including that one. */
@@ -42,8 +42,7 @@ export function pruneEvent({ seq, hash }: Head): PruneEvent {
   return { type: "prune", through: { seq, hash } };
 }
 
-/** Waits before the next look at a log. False once the signal has come. */
-export async function nextPoll(signal: AbortSignal | undefined): Promise<boolean> {
-  await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL));
-  return !signal?.aborted;
+/** Waits before the next look at a log. */
+export function nextPoll(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL));
 }

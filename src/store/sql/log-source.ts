@@ -25,9 +25,9 @@ export class SqlSource implements LogSource {
   }
 
   /** Writers commit out of order, so one position cannot say what has been seen. Each chain's head can. */
-  async *follow(search: Search, signal: AbortSignal | undefined): Batches {
+  async *follow(search: Search): Batches {
     const seen = new Map<number, number>();
-    do {
+    for (; ; await nextPoll()) {
       const ranges: string[] = [];
       for (const head of await this.heads()) {
         const after = head && seen.get(head.chain);
@@ -37,7 +37,7 @@ export class SqlSource implements LogSource {
       }
       if (ranges.length === 0) continue;
       yield* this.#pages([`(${ranges.join(" OR ")})`, ...this.#conditions(search)], "ASC", (search.from ?? 0) - 1);
-    } while (await nextPoll(signal));
+    }
   }
 
   async heads(): Promise<(Head | undefined)[]> {
