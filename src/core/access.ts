@@ -5,8 +5,13 @@ import type { Caller } from "./request.ts";
 /** Why the caller lacks the tool, or undefined if they have it. Listing and deciding both ask here. */
 export function absence(tool: Tool, caller: Caller): string | undefined {
   if (tool.decision === "never") return tool.classReason;
-  if (!isGranted(tool, caller)) return "No grant gives this tool to the caller.";
-  for (const field of tool.needs) {
+  return whyNotGiven(tool.audience(), tool.needs, caller);
+}
+
+/** Why these grants do not give the caller something that needs these fields of theirs. */
+export function whyNotGiven(grants: readonly Grant[], needs: Tool["needs"], caller: Caller): string | undefined {
+  if (!isGranted(grants, caller)) return "No grant gives this tool to the caller.";
+  for (const field of needs) {
     if (callerValue(caller, field) === undefined) return `The tool needs caller.${field.join(".")}.`;
   }
   return undefined;
@@ -16,8 +21,8 @@ export function toolsOf(policy: Policy, caller: Caller): Tool[] {
   return [...policy.tools.values()].filter((tool) => absence(tool, caller) === undefined);
 }
 
-function isGranted({ audience }: Tool, caller: Caller): boolean {
-  for (const grant of audience()) if (reaches(grant, caller)) return true;
+function isGranted(grants: readonly Grant[], caller: Caller): boolean {
+  for (const grant of grants) if (reaches(grant, caller)) return true;
   return false;
 }
 

@@ -1,5 +1,5 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
-import { callerValue, reaches } from "../../core/access.ts";
+import { whyNotGiven } from "../../core/access.ts";
 import { itemsOf, type JsonObject, member } from "../../core/json.ts";
 import type { Grant } from "../../core/policy.ts";
 import type { Caller } from "../../core/request.ts";
@@ -21,9 +21,7 @@ export class Extras {
   readonly #upstreams: readonly Upstream[];
 
   constructor(sources: readonly Granted[], caller: Caller) {
-    const has = ({ upstream, grants }: Granted) =>
-      grants.some((grant) => reaches(grant, caller)) &&
-      upstream.source.needs.every((field) => callerValue(caller, field) !== undefined);
+    const has = ({ upstream, grants }: Granted) => whyNotGiven(grants, upstream.source.needs, caller) === undefined;
     this.#caller = caller;
     this.#upstreams = sources.filter(has).map(({ upstream }) => upstream);
   }
