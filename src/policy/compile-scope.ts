@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.ts";
+import { once } from "../core/once.ts";
 import { allOf, anyOf } from "../core/scopes/combine.ts";
 import { emailScope } from "../core/scopes/email.ts";
 import { fromScope } from "../core/scopes/from.ts";
@@ -6,11 +7,12 @@ import { inExpressionScope, inListScope } from "../core/scopes/in.ts";
 import { linksScope } from "../core/scopes/links.ts";
 import { pathScope } from "../core/scopes/path.ts";
 import type { ScopeCheck } from "../core/scopes/scope.ts";
-import { shellScope } from "../core/scopes/shell.ts";
 import { urlScope } from "../core/scopes/url.ts";
 import type { Compilation } from "./compilation.ts";
 import { SCOPE_KINDS } from "./scope-kinds.ts";
 import type { ScopeKinds } from "./scope-shape.ts";
+
+const loadShell = once(() => require("../core/scopes/shell.ts") as typeof import("../core/scopes/shell.ts"));
 
 type Makers = {
   [Kind in keyof ScopeKinds]-?: (spec: NonNullable<ScopeKinds[Kind]>, within: Compilation) => ScopeCheck;
@@ -24,7 +26,7 @@ const MAKERS: Makers = {
   path: (spec, { folder }) => pathScope(spec, folder),
   url: urlScope,
   email: emailScope,
-  shell: (spec, { folder }) => shellScope(spec, folder),
+  shell: (spec, { folder }) => loadShell().shellScope(spec, folder),
   from: (kinds, within) => {
     within.readsRun = true;
     for (const kind of kinds) within.originKinds.add(kind);
