@@ -1,5 +1,13 @@
-// Inputs that stress/fuzz.mjs found.
+// Inputs that stress/fuzz.mjs found, and files as people save them.
+
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { formatRecord } from "../../src/audit/format.ts";
+import { readLock } from "../../src/policy/lock.ts";
+import { readClientConfig } from "../../src/sources/client-config.ts";
+import { evaluate } from "../eval/transcripts.ts";
+import { open } from "../sources/open.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { gateFor, load, policyWith } from "../support/gate.ts";
 
 const excepting = (glob) =>
@@ -16,6 +24,7 @@ test.each([
   ["at most 4096", `*${"a".repeat(70_000)}`],
   ["Named classes", "**[a+[[:alpha*b*c*.pema:]]/**"],
   ["Named classes", "[[:upper:]]*"],
+  ["Named classes", "*a*b*[[\u202e:]]*"],
   ["Ranges in braces", "{1..12}.log"],
   ["must run upwards", "app/[user-id]/**"],
   ["must run upwards", "[Z-a]*"],
@@ -41,4 +50,81 @@ test("a shell line that is too deep for the stack gets `else`, as any other past
   const { send } = gateFor(policyWith({ sh: { class: "read", schema: true, scope } }));
   const { decision, reason } = send({ tool: "sh", arguments: { line: `echo $((${"1|".repeat(50_000)}1))` } });
   expect([decision, reason]).toEqual(["needs_approval", expect.stringContaining("too complex")]);
+});
+
+// This took minutes, and so fails by the runner's own timeout.
+test("a redirect of the longest descriptor is read in one pass", () => {
+  const scope = { line: { shell: { allow: ["echo"] } } };
+  const { send } = gateFor(policyWith({ sh: { class: "read", schema: true, scope } }));
+  expect(send({ tool: "sh", arguments: { line: `echo ${"9".repeat(260_000)}>&1 (` } }).code).toBe("out_of_scope");
+});
+
+const NO_TEXT = { toString: 1 };
+
+test("an object that JavaScript cannot turn into text is named in a refusal like any other", () => {
+  expect(() => load(policyWith({ t: { class: "read", schema: { type: NO_TEXT } } }))).toThrow("not a JSON Schema type");
+  const folder = scratchFolder({ "lock.json": { version: NO_TEXT, sources: {} } });
+  expect(() => readLock(join(folder, "lock.json"))).toThrow('it has version {"toString":1}');
+});
+
+test("a record with fields of the wrong kind is still shown", () => {
+  const record = { time: "t", type: "decision", decision: "deny", tool: NO_TEXT, approvers: 5, why: NO_TEXT };
+  expect(formatRecord(record, (_, text) => text)).toContain('by=5  # {"toString":1}');
+});
+
+test.each([{ caller: { tenant: null } }, { code: NO_TEXT }, { decision: ["allow"] }])(
+  "no check passes on a log with the field %j",
+  async (field) => {
+    const record = { v: 1, chain: 1, seq: 1, time: "t", prev: "", hash: "", type: "decision", decision: "deny" };
+    expect((await evaluate([record, { ...record, ...field }])).tasks).toMatchObject([{ calls: 1, status: "unknown" }]);
+  },
+);
+
+test.each([
+  [{ cwd: {} }, 'its "cwd" is not text'],
+  [{ args: [{ a: 1 }] }, 'its "args" is not a list of texts'],
+  [{ env: { A: { secret: "s" } } }, 'its "env" is not an object of texts'],
+  [{ env: ["A=1"] }, 'its "env" is not an object of texts'],
+])("a client's server with %j is left out, and not garbled", async (more, why) => {
+  const sound = { command: "b", args: [1, "--token=half-\ud800-a-pair"], env: null };
+  const folder = scratchFolder({ "mcp.json": { mcpServers: { a: { command: "a", ...more }, b: sound } } });
+  const { sources, notes } = await readClientConfig(join(folder, "mcp.json"), folder);
+  expect(notes).toEqual([`"a" is left out: ${why}.`]);
+  expect(sources.get("b").mcp.args).toEqual(["1", `--token=\${B_TOKEN}`]);
+});
+
+const described = (parameter) =>
+  open(
+    { openapi: "api.yaml" },
+    scratchFolder({ "api.yaml": `openapi: 3.1.0\npaths: {/a: {get: {parameters: [${parameter}]}}}` }),
+  );
+
+test.each([
+  ['{in: header, name: "a:b"}', '"a:b" cannot be the name of a header'],
+  ['{$ref: "#/100%"}', 'the $ref "#/100%" leads nowhere'],
+  ["{in: query, name: a, schema: &s {items: *s}}", "it is nested too deeply"],
+])("an operation with the parameter %s is skipped, with the cause", async (parameter, why) => {
+  expect((await described(parameter)).skipped).toEqual({ get_a: why });
+});
+
+test("a description in JSON may have comments and trailing commas, and a mistake in it is placed", async () => {
+  const opened = (text) => open({ openapi: "api.json" }, scratchFolder({ "api.json": text }));
+  const { tools } = await opened('// Ours\n{"openapi": "3.1.0", "paths": {"/a": {"get": {},},},}');
+  expect(Object.keys(tools)).toEqual(["get_a"]);
+  await expect(opened('{"openapi": "3.1.0"\n "paths": {}}')).rejects.toThrow("comma before this, at line 2, column 2");
+});
+
+test("a YAML tag that Remit does not know is not read as a schema that takes anything", async () => {
+  await expect(described("{in: query, name: a, schema: !include a.yaml}")).rejects.toThrow("Unresolved tag: !include");
+});
+
+test.each([
+  ["type Query { a: B } input B { c: Int }", "Query.a must be Output Type"],
+  [
+    '{"__schema": {"types": [{"kind": "OBJECT", "name": "Q", "fields": 1, "interfaces": []}]}}',
+    "its schema is damaged",
+  ],
+])("the GraphQL schema %s is refused, with the cause", async (schema, why) => {
+  const source = { graphql: { url: "http://127.0.0.1:1", schema: "schema" } };
+  await expect(open(source, scratchFolder({ schema }))).rejects.toThrow(why);
 });

@@ -1,4 +1,5 @@
 import { once } from "../once.ts";
+import { isPlainAscii } from "../text.ts";
 import { foldingsOf, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
 
 const picomatch = once(() => require("picomatch/posix") as typeof import("picomatch"));
@@ -20,7 +21,14 @@ export interface Glob {
   readonly steps: readonly Step[];
 }
 
+/** Folding drops invisible characters, which can bring the parts of some syntax together. */
 export function globProblem(glob: string): string | undefined {
+  return (
+    spellingProblem(glob) ?? (isPlainAscii(glob) ? undefined : foldingsOf(glob).map(spellingProblem).find(Boolean))
+  );
+}
+
+function spellingProblem(glob: string): string | undefined {
   if (glob.trim() !== glob || glob === "") return "A glob cannot be empty, or start or end with a space.";
   if (glob.length > LONGEST_GLOB) return `A glob can have at most ${LONGEST_GLOB} characters.`;
   if (/[\p{Cc}\u2028\u2029]/u.test(glob)) return 'A glob cannot hold a line break or control character. Write "?".';

@@ -1,5 +1,5 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
-import { isObject, type JsonObject, keysOf, member } from "../../core/json.ts";
+import { asText, isObject, type JsonObject, keysOf, member } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
 import { suggest } from "../../core/suggest.ts";
 import { messageOf, quote, visible } from "../../core/text.ts";
@@ -16,7 +16,7 @@ const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|20
 function metaProblem(schema: JsonObject, start: Place, { instancePath, params, message }: ErrorObject): Problem {
   const { value, place } = follow(schema, start, instancePath);
   if (params.allowedValues) {
-    const help = suggest(String(value), params.allowedValues);
+    const help = suggest(asText(value), params.allowedValues);
     return { place, message: `${quote(value ?? null)} is not a JSON Schema type`, help };
   }
   const wanted = [params.type].flat().join(" or ");

@@ -38,7 +38,9 @@ const POLICY_FOLDER = "$POLICY_FOLDER";
 /** One line of a cases file, or what is wrong with it. */
 export function readStep(line: string, policyFolder: string): CaseStep | { readonly problem: string } {
   const value = readJson(line.replaceAll(POLICY_FOLDER, () => JSON.stringify(policyFolder).slice(1, -1)));
-  if (value instanceof Unreadable) return { problem: `This step cannot be read. ${value.problem}` };
+  if (value instanceof Unreadable) {
+    return { problem: `This step cannot be read. ${value.problem} Each line holds one whole step, in plain JSON.` };
+  }
   const kinds = Object.keys(STEP_SHAPES) as (keyof typeof STEP_SHAPES)[];
   const kind = kinds.find((key) => isObject(value) && key in value);
   if (kind === undefined) return { problem: `A step is an object with one of: ${kinds.join(", ")}.` };

@@ -1,5 +1,4 @@
 import type { ChalkInstance } from "chalk";
-import { asText } from "../../core/json.ts";
 import { counted, shorten, visible } from "../../core/text.ts";
 import type { TestSuite } from "../junit.ts";
 import type { CheckResult, Finding, Status } from "./checks.ts";
@@ -35,7 +34,7 @@ function findingLines(file: string, { findings }: CheckResult): string[] {
 function callLine(file: string, { line, message, record, tool, target = {} }: Finding): string {
   const place = [line ? `${file}:${line}` : file, message && `message ${message}`, record && `record ${record}`];
   const shown = Object.keys(target ?? {}).length > 0 && shorten(JSON.stringify(target), 200);
-  return [place.filter(Boolean).join(", "), tool && shorten(asText(tool), 100), shown].filter(Boolean).join("  ");
+  return [place.filter(Boolean).join(", "), tool && shorten(tool, 100), shown].filter(Boolean).join("  ");
 }
 
 export function comparisonLines({ worse, better }: Comparison, colour: ChalkInstance): string[] {

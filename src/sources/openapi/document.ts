@@ -1,6 +1,8 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { asText, isList, isObject, type Json, type JsonObject, member } from "../../core/json.ts";
 import { messageOf, quote } from "../../core/text.ts";
+import { diagnose } from "../../policy/diagnostics.ts";
+import { parseJsonc } from "../../policy/jsonc.ts";
 
 const EXTERNAL_REFERENCE = /\$ref["']?\s*:\s*["']?[^\s"'#{]/;
 /** Stands for this disk. Given a `file:` URL, the library would encode it a second time. */
@@ -44,14 +46,26 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
 
 async function parse(text: string): Promise<unknown> {
   try {
-    if (/^\s*\{/.test(text)) return JSON.parse(text);
+    if (/^\s*(\{|\/[/*])/.test(text)) return jsonIn(text);
     const document = (await import("yaml")).parseDocument(text, { merge: true, logLevel: "error" });
     // A tag such as `!include` would be read as plain text, and a schema that it stands for would take anything.
     const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
     if (problem) throw problem;
     return document.toJS();
   } catch (error) {
-    throw new Error(`the description cannot be read: ${messageOf(error).split("\n")[0]}`);
+    throw new Error(`the description cannot be read: ${messageOf(error).replace(/:?\n.*/s, "")}`);
+  }
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // This is slower, but takes comments and trailing commas, and says where a mistake is.
+    const { value, problems } = parseJsonc(text);
+    const [first] = value === undefined ? diagnose("", text, problems.slice(0, 1)) : [];
+    if (first) throw new Error(`${first.message}, at line ${first.line}, column ${first.column}`);
+    return value;
   }
 }
 

@@ -121,11 +121,13 @@ export class Sessions {
   }
 
   #makeRoom(owner: string): void {
-    const all = [...this.#sessions.values()];
-    const now = Date.now();
-    const own = all.filter((session) => session.owner === owner);
-    const idle = all.filter(({ lastUsed }) => now - lastUsed > DAY);
-    for (const session of new Set([...idle, ...own.slice(0, 1 - MAX_PER_CALLER)])) void this.#end(session);
+    const idleBefore = Date.now() - DAY;
+    const own: Session[] = [];
+    for (const session of this.#sessions.values()) {
+      if (session.lastUsed < idleBefore) void this.#end(session);
+      else if (session.owner === owner) own.push(session);
+    }
+    for (const session of own.slice(0, 1 - MAX_PER_CALLER)) void this.#end(session);
     if (this.#sessions.size >= MAX_SESSIONS) throw new HttpRefusal(503, "busy", "There are too many sessions.");
   }
 

@@ -9,7 +9,7 @@ import { readTextFile } from "../../../policy/text-file.ts";
 import { openLog } from "../../../store/open-log.ts";
 import { filesUnder } from "../../files-under.ts";
 import { EXPECT_SUFFIX } from "../expectations.ts";
-import type { Gap, SeenTask } from "../task.ts";
+import type { SeenTask } from "../task.ts";
 import { Conversation } from "./conversation.ts";
 import { type Item, itemsIn, numbered } from "./items.ts";
 import { LoggedRuns } from "./log.ts";
@@ -97,13 +97,8 @@ function readConversations(items: readonly Item[]): Conversation[] {
 
 function readLogFile(file: string, items: readonly Item[]): Recording[] {
   const runs = new LoggedRuns();
-  const gaps: Gap[] = [];
-  for (const { place, value, text } of items) {
-    const record = parseRecord(text ?? JSON.stringify(value));
-    if (record === undefined) gaps.push({ place, why: "It is not a record of Remit's log." });
-    else runs.add(record, place);
-  }
-  return loggedTasks(file, runs, gaps);
+  for (const { place, value, text } of items) runs.add(parseRecord(text ?? JSON.stringify(value)), place);
+  return loggedTasks(file, runs);
 }
 
 /** The log of a SQLite or PostgreSQL state. */
@@ -116,15 +111,15 @@ export async function readStore(state: string): Promise<Recording[]> {
   } finally {
     await reader.close();
   }
-  const gaps = reader.unreadable > 0 ? [{ place: {}, why: "Some of the log cannot be read." }] : [];
-  return loggedTasks(source.location, runs, gaps);
+  if (reader.unreadable > 0) runs.gaps.push({ place: {}, why: "Some of the log cannot be read." });
+  return loggedTasks(source.location, runs);
 }
 
 /** A broken record may be any run's. The first is enough to say so. */
-function loggedTasks(file: string, runs: LoggedRuns, gaps: readonly Gap[]): Recording[] {
+function loggedTasks(file: string, runs: LoggedRuns): Recording[] {
   const all = runs.all();
   if (all.length === 0) throw new UserError(visible(`The log ${file} holds no call.`));
-  return all.map(({ name, calls }) => ({ file, run: name, content: { calls, gaps: gaps.slice(0, 1) } }));
+  return all.map(({ name, calls }) => ({ file, run: name, content: { calls, gaps: runs.gaps.slice(0, 1) } }));
 }
 
 function isSqlite(file: string): boolean {

@@ -3,7 +3,8 @@
 import type { AuditRecord } from "../../../audit/record.ts";
 import type { AuditEvent } from "../../../core/event.ts";
 import { asText } from "../../../core/json.ts";
-import type { Place, SeenCall } from "../task.ts";
+import { callerKey } from "../../../core/request.ts";
+import type { Gap, Place, SeenCall } from "../task.ts";
 
 export interface LoggedRun {
   readonly name: string;
@@ -15,12 +16,17 @@ export interface LoggedRun {
 
 /** Sorts records into runs. A run belongs to its caller. */
 export class LoggedRuns {
+  readonly gaps: Gap[] = [];
   readonly #runs = new Map<string, LoggedRun>();
 
-  add(record: AuditRecord, place: Place): void {
+  add(record: AuditRecord | undefined, place: Place): void {
+    if (record === undefined || !hasSoundTexts(record)) {
+      this.gaps.push({ place, why: "It is not a record of Remit's log." });
+      return;
+    }
     if (record.type !== "decision" && record.type !== "result") return;
-    const name = asText(record.run ?? "(no run)");
-    const key = JSON.stringify([record.caller?.tenant, record.caller?.id, name]);
+    const name = record.run ?? "(no run)";
+    const key = callerKey(record.caller ?? {}) + name;
     const run = this.#runs.get(key) ?? { name, calls: [], allowed: new Map(), refused: new Map() };
     this.#runs.set(key, run);
     if (record.type === "decision") addDecision(run, record, place);
@@ -30,6 +36,11 @@ export class LoggedRuns {
   all(): LoggedRun[] {
     return [...this.#runs.values()];
   }
+}
+
+function hasSoundTexts({ run, caller, tool, decision, code, why }: AuditRecord): boolean {
+  const texts = [run, caller?.id, caller?.tenant, tool, decision, code, why];
+  return texts.every((text) => text === undefined || typeof text === "string");
 }
 
 function addDecision(run: LoggedRun, record: AuditRecord, place: Place): void {
