@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { before, policyOf, project, SHELL } from "../hooks/events.ts";
 import { serve } from "../service/server.ts";
-
-const MIB = 2 ** 20;
+import { MIB } from "./edges.ts";
 
 test("the service takes a body of 4 MiB and a batch of 1,000", async () => {
   const { send } = await serve();
