@@ -14,7 +14,7 @@ import { gateFor, policyWith } from "../../test/support/gate.ts";
 import { realDisk as disk } from "./disk.ts";
 import { fixtureRequests, fixtureTexts, type Parser, UNREAD, wordsOf } from "./parser.ts";
 
-const context = { cwd: "/srv/app", disk, ownFiles: [] };
+const context = { cwd: "/srv/app", disk, tool: { mutates: true }, ownFiles: [] };
 const inApp = (except: string) => pathScope({ under: ["/srv/app"], except: [except] }, "/policies");
 const pathCheck = inApp("**/.env");
 

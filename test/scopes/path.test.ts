@@ -144,7 +144,7 @@ describe("on real links", () => {
 describe("on links that this machine cannot make", () => {
   const throughLink = (root, link, target) => {
     const disk = { inspect: (path) => (path === link ? { kind: "link", target } : { kind: "folder" }) };
-    return pathScope({ under: [root] }, root)(`${link}/a`, { disk, ownFiles: [] }, "needs_approval");
+    return pathScope({ under: [root] }, root)(`${link}/a`, { tool: {}, disk, ownFiles: [] }, "needs_approval");
   };
 
   test("one under /proc denies, since it leads elsewhere for each process", () => {
@@ -263,6 +263,28 @@ describe("own files", () => {
     expect([missOf(".claude", false), missOf(".github/workflows", true)]).toEqual([undefined, undefined]);
     for (const path of [".claude", "deep/.Cursor/", ".github/x/.."])
       expect(missOf(path, true)?.why).toContain("own files");
+  });
+
+  test.each([
+    ["deep", ["deep/er/b.txt"], false],
+    ["in", ["deep/er/*.txt"], false],
+    ["deep/er", ["deep/**/*.txt"], false],
+    ["DEEP/../deep", ["**/deep/er"], false],
+    ["deep", [`${top}/app/*/er`], false],
+    ["deep", ["**/er/b.txt", "**/*.txt", "b.txt", "secrets/**", `${app}/**/.env`], true],
+    ["deep/er/b.txt", ["deep/*/*/private"], true],
+    ["new", ["new/private"], true],
+    [".", ["deep/er/b.txt"], true],
+  ])("a tool that mutates may take the folder %s, with the exceptions %j: %s", (path, except, may) => {
+    const check = pathScope({ ...inApp, except }, top);
+    const missFor = (mutates) => check(path, { ...contextOf(ownFiles, app), tool: { mutates } }, "deny");
+    expect([missFor(false), missFor(true) === undefined]).toEqual([undefined, may]);
+  });
+
+  test("nor may it take a folder that holds one of Remit's files", () => {
+    const context = { ...contextOf([`${app}/deep/er/b.txt`], app), tool: { mutates: true } };
+    const refused = ["deep", "in", "config", "."].filter((path) => pathScope(inApp, top)(path, context, "deny"));
+    expect(refused).toEqual(["deep", "in"]);
   });
 
   test.each(["policy.json", "POLICY.json", "settings", "deep/../policy.json", "state/remit.db"])("%s is out", (path) =>

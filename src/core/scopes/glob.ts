@@ -1,6 +1,6 @@
 import { once } from "../once.ts";
 import { isPlainAscii } from "../text.ts";
-import { foldingsOf, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
+import { below, foldingsOf, fullPath, isAbsolute, isWindowsPath, segmentsOf, tidy } from "./path-text.ts";
 
 const picomatch = once(() => require("picomatch/posix") as typeof import("picomatch"));
 const re2 = once(() => require("re2js") as typeof import("re2js"));
@@ -19,9 +19,14 @@ export interface Glob {
   /** Absent if the steps may match from the top of any path. */
   readonly base: string | undefined;
   readonly steps: readonly Step[];
+  /** It starts with `**` and holds in every root, so it goes on matching whatever is moved between them. */
+  readonly floats: boolean;
 }
 
 /** Folding drops invisible characters, which can bring the parts of some syntax together. */
+/** Whether a glob matches a path, or could match below it: with a part of it already met ("begun"), or from its start. */
+export type Reach = "match" | "begun" | "deeper" | "no";
+
 export function globProblem(glob: string): string | undefined {
   return (
     spellingProblem(glob) ?? (isPlainAscii(glob) ? undefined : foldingsOf(glob).map(spellingProblem).find(Boolean))
@@ -71,14 +76,18 @@ export function compileGlob(
   const firstWild = names.findIndex((name) => WILDCARD.test(name));
   const wild = firstWild < 0 ? [] : names.splice(firstWild);
   const steps = stepsOf(wild, spared);
-  const from = (folder: string): Glob => ({ text, base: tidy(fullPath([...names, ""].join("/"), folder)), steps });
+  const from = (folder: string): Glob => {
+    const base = tidy(fullPath([...names, ""].join("/"), folder));
+    const floats = steps[0] === ANY_DEPTH && roots.every((root) => below(base, root) !== undefined);
+    return { text, base, steps, floats };
+  };
 
   if (isAbsolute(text)) return [from("")];
-  if (text.startsWith("**/")) return [{ text, base: undefined, steps }];
+  if (text.startsWith("**/")) return [{ text, base: undefined, steps, floats: true }];
   const anchored = [...roots, policyFolder].map(from);
   if (names[0] === "." || names.includes("..")) return anchored;
   const atAnyDepth = stepsOf([ANY_DEPTH, ...names, ...wild], spared);
-  return [...anchored, ...roots.map((base) => ({ text, base, steps: atAnyDepth }))];
+  return [...anchored, ...roots.map((base) => ({ text, base, steps: atAnyDepth, floats: true }))];
 }
 
 function stepsOf(patterns: readonly string[], spared: readonly string[]): Step[] {
@@ -129,13 +138,13 @@ export function lastNameTest({ base = "", steps }: Glob): NameTest {
  * Follows folded `names` through `steps`, in time linear in each. `match`: the path or a folder above it matches.
  * `deeper`: something under the path could.
  */
-export function followSteps(steps: readonly Step[], names: readonly string[]): "match" | "deeper" | "no" {
+export function followSteps(steps: readonly Step[], names: readonly string[]): Reach {
   let places = new Set([0]);
   for (let depth = 0; places.size > 0; depth++) {
     for (const place of places) if (steps[place] === ANY_DEPTH) places.add(place + 1);
     if (places.has(steps.length)) return "match";
     const name = names[depth];
-    if (name === undefined) return "deeper";
+    if (name === undefined) return steps[0] === ANY_DEPTH && Math.max(...places) === 1 ? "deeper" : "begun";
     const next = new Set<number>();
     for (const place of places) {
       const step = steps[place];

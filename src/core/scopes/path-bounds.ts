@@ -1,7 +1,7 @@
 import type { Disk } from "../disk.ts";
 import { oncePer } from "../once.ts";
 import { quote } from "../text.ts";
-import { compileGlob, followSteps, type Glob, lastNameTest } from "./glob.ts";
+import { compileGlob, followSteps, type Glob, lastNameTest, type Reach } from "./glob.ts";
 import { HOST_FOLDER, HOST_SETTINGS } from "./host-settings.ts";
 import {
   below,
@@ -37,6 +37,8 @@ export interface PathBounds {
   holdsOwnFile(folder: string, cwd: string | undefined, context: PathContext): boolean;
   /** Whether an `except` glob could match at or under `folder`, by names alone. True if that cannot be known. */
   mayHoldExcepted(folder: string, cwd: string | undefined, context: PathContext): boolean;
+  /** Whether it is a folder, and moving it could take an own file away, or an excepted one out of its glob's reach. */
+  isUnsafeToMove(path: string, cwd: string | undefined, context: PathContext): boolean;
   /** A quick test. Below a folder that is in bounds, a path can be excepted only if one of its names is suspect. */
   suspectNames(context: PathContext): (name: string) => boolean;
 }
@@ -120,6 +122,9 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
     };
   }
 
+  // A root cannot be moved to anywhere in scope, and is what tools take as their working folder.
+  const shelters = anySpelling((folded, survey) => !isRoot(folded, survey) && holdsFixedFile(folded, survey));
+
   return {
     check(path, cwd, context) {
       const problem = textProblem(path, cwd);
@@ -148,6 +153,10 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
     },
     holdsOwnFile: anySpelling(holdsOwn),
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
+    isUnsafeToMove(path, cwd, context) {
+      const destinations = destinationsOf(fullPath(path, cwd ?? ""), context.disk);
+      return destinations.some((real) => context.disk.inspect(real)?.kind === "folder") && shelters(path, cwd, context);
+    },
     suspectNames(context) {
       const tests = surveyOf(context).globs.map(lastNameTest);
       return (name) => foldingsOf(name).some((folded) => tests.some((test) => test(folded)));
@@ -165,6 +174,18 @@ function holdsOwn(folded: string, { ownFiles }: Survey): boolean {
   return (
     ownFiles.some((file) => below(folded, file) !== undefined) || (ownFiles.length > 0 && HOST_FOLDER.test(folded))
   );
+}
+
+function isRoot(folded: string, { roots }: Survey): boolean {
+  return roots.some(({ written, real }) => [written, real].flatMap(foldingsOf).includes(folded));
+}
+
+function holdsFixedFile(folded: string, survey: Survey): boolean {
+  const isFixed = (glob: Glob) => {
+    const reached = reach(glob, folded);
+    return reached === "deeper" ? !glob.floats : reached !== "no";
+  };
+  return holdsOwn(folded, survey) || survey.globs.some(isFixed);
 }
 
 function textProblem(path: string, cwd: string | undefined): string | undefined {
@@ -212,8 +233,8 @@ function foldedSpellings(path: string, roots: readonly Root[]): string[] {
   return spellings.flatMap(foldingsOf);
 }
 
-function reach({ base, steps }: Glob, folded: string): ReturnType<typeof followSteps> {
+function reach({ base, steps }: Glob, folded: string): Reach {
   const rest = base === undefined ? folded : below(base, folded);
   if (rest !== undefined) return followSteps(steps, rest.split("/").filter(Boolean));
-  return base !== undefined && below(folded, base) !== undefined ? "deeper" : "no";
+  return base !== undefined && below(folded, base) !== undefined ? "begun" : "no";
 }

@@ -17,6 +17,12 @@ export function pathScope(options: PathOptions, policyFolder: string): ScopeChec
     if (isHostFolder(value, context) && context.tool.mutates) {
       return { why: "holds Remit's own files", detail: quote(value), ...(options.own && { verdict: options.own }) };
     }
+    if (context.tool.mutates && bounds.isUnsafeToMove(value, context.cwd, context)) {
+      return {
+        why: "is a folder that may hold excepted files or Remit's own; name a file in it",
+        detail: quote(value),
+      };
+    }
     const why = rewrittenByTools(value, context.cwd);
     return why ? { why, detail: quote(value) } : undefined;
   };
