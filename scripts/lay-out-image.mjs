@@ -7,7 +7,7 @@ import { copyUnder, linkedLibraries } from "./build/programs.mjs";
 
 const root = join(process.argv[2], "root");
 mkdirSync(join(process.argv[2], "state"), { recursive: true });
-for (const path of ["dist/remit", "policy.json", "fixtures"]) {
+for (const path of ["dist/remit", "policy.json", "fixtures", ...["policy.lock.json"].filter(existsSync)]) {
   cpSync(path, join(root, "app", basename(path)), { recursive: true });
 }
 writeFileSync(join(root, "app/NOTICES.txt"), binaryNotices());
