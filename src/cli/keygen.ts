@@ -66,6 +66,10 @@ function run(name: string | undefined, options: Options): void {
   }
   if (out !== undefined) print(visible(`Wrote the private key to ${out}. Keep it where no agent can read it.`));
   print(visible(name === undefined ? `Its public key is ${key}` : `Added ${key} to ${quote(name)} in ${file}.`));
+  if ("isNewName" in loaded && loaded.isNewName) {
+    print("That name is new, so actions that wait must be asked for again.");
+    if (group.length === 0) print('It is in no group (--group), and can answer only where a "by" lists it.');
+  }
 }
 
 /** An agent that can read an approver's key can approve for itself. */

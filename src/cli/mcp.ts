@@ -1,6 +1,7 @@
 import type { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
+import { toolsOf } from "../core/access.ts";
 import { randomHex } from "../core/crypto.ts";
 import type { Caller } from "../core/request.ts";
 import { UserError } from "../core/user-error.ts";
@@ -15,6 +16,7 @@ import { addWebhookOptions, openWebhook, type WebhookFlags } from "./announcing.
 import {
   callerOption,
   examples,
+  NO_TOOLS,
   parseCount,
   parseWait,
   policyFile,
@@ -53,6 +55,7 @@ async function serve(options: Options): Promise<void> {
     );
   }
   const { caller = {}, run = `mcp-${randomHex(8)}`, wait, maxLine } = options;
+  if (!toolsOf(loaded.policy, caller).some(({ name }) => loaded.links.routes.has(name))) logLine(NO_TOOLS);
   const { webhook, files: ownFiles } = await openWebhook(options, logLine);
   const store = await openStore(sharedState(options), { auditFile: options.audit });
   const gate = new Gate(loaded.policy, store, {

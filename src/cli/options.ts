@@ -2,6 +2,8 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { DURATION, parseDuration } from "../core/duration.ts";
 import { deepFreeze } from "../core/json.ts";
 import type { Caller } from "../core/request.ts";
+import { visible } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
 import { Gate } from "../gate/gate.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { defaultStatePath } from "../store/default-path.ts";
@@ -20,7 +22,19 @@ export interface SharedOptions {
 export function addSharedOptions(command: Command): void {
   command
     .option("--policy <file>", "the policy (default: $REMIT_POLICY, then ./policy.json)")
-    .option("--state <where>", "memory, a SQLite path or a postgres:// URL (default: $REMIT_STATE)");
+    .option("--state <where>", "memory, a SQLite path or a postgres:// URL (default: $REMIT_STATE)")
+    .hook("preAction", (_, running) => refuseTildes(running));
+}
+
+/** `--out=~/x`, or `~/x` in a client's JSON, would name a folder called `~` in the working folder. */
+function refuseTildes(command: Command): void {
+  for (const option of command.options.filter(({ flags }) => /<(file|path|where)>/.test(flags))) {
+    const value: unknown = command.getOptionValue(option.attributeName());
+    if (typeof value === "string" && value.startsWith("~/")) {
+      throw new UserError(visible(`No shell expanded the "~" in ${option.long} ${value}. Give the full path.`));
+    }
+  }
+  if (command.parent) refuseTildes(command.parent);
 }
 
 export function policyFile({ policy }: SharedOptions): string {
@@ -50,6 +64,8 @@ export function addFormatOptions(command: Command, formats: readonly string[]): 
   }
   return command;
 }
+
+export const NO_TOOLS = "This caller has no tools. Name another with --caller; `remit describe` shows who gets what.";
 
 export function callerOption(description: string): Option {
   return new Option("--caller <json>", description).argParser(parseCaller);

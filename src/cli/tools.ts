@@ -4,7 +4,7 @@ import { listTools } from "../core/listing.ts";
 import { type Caller, TOOL_FORMATS, type ToolFormat } from "../core/request.ts";
 import { shorten, visible } from "../core/text.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { callerOption, examples, policyFile, type SharedOptions } from "./options.ts";
+import { callerOption, examples, NO_TOOLS, policyFile, type SharedOptions } from "./options.ts";
 import { colours, print, printJson, warn } from "./output.ts";
 
 interface Options extends SharedOptions {
@@ -27,7 +27,7 @@ async function run({ caller = {}, format, json, ...shared }: Options): Promise<v
   const { policy } = loadPolicy(policyFile(shared));
   if (format !== undefined || json) return printJson(listTools(policy, caller, format ?? "mcp"));
   const tools = toolsOf(policy, caller);
-  if (tools.length === 0) return warn("This caller has no tools.");
+  if (tools.length === 0) return warn(NO_TOOLS);
   const colour = await colours();
   const width = tools.reduce((widest, { name }) => Math.max(widest, name.length), 0);
   for (const { name, decision, description = "" } of tools) {

@@ -1,17 +1,22 @@
 import { itemsOf, member, memberAt } from "../core/json.ts";
+import { quote } from "../core/text.ts";
+import { UserError } from "../core/user-error.ts";
 import { loadJsonc, parseJsonc } from "./jsonc.ts";
 import { type LoadedPolicy, policyFromText } from "./load.ts";
 import { readTextFile } from "./text-file.ts";
+
+type Enrolment = LoadedPolicy & { readonly isNewName?: boolean };
 
 /**
  * The policy with one more key for an approver, who is added if new. Only the result has to load, so a policy can name
  * an approver before they are enrolled. Nothing is written.
  */
-export function withKey(file: string, name: string, key: string, groups: readonly string[]): LoadedPolicy {
+export function withKey(file: string, name: string, key: string, groups: readonly string[]): Enrolment {
   let text = readTextFile(file, "policy");
   const { value, problems } = parseJsonc(text);
   if (problems.length > 0) return policyFromText(text, file);
   const approver = memberAt(value, ["approvers", name]);
+  if (approver === undefined) refuseOtherCase(name, Object.keys(member(value, "approvers") ?? {}));
   const append = (list: string, item: string) => {
     if (itemsOf(member(approver, list)).includes(item)) return;
     text = inserted(text, ["approvers", name, list, -1], item, false);
@@ -26,7 +31,14 @@ export function withKey(file: string, name: string, key: string, groups: readonl
   } catch {
     // The policy has the wrong shape there. Loading it says how.
   }
-  return policyFromText(text, file);
+  return { ...policyFromText(text, file), isNewName: approver === undefined };
+}
+
+/** A second entry would lack the first one's groups and tenants, and one person could count twice in a quorum. */
+function refuseOtherCase(name: string, known: readonly string[]): void {
+  const meant = known.find((other) => other.toLowerCase() === name.toLowerCase());
+  if (meant === undefined) return;
+  throw new UserError(`The policy spells this approver ${quote(meant)}. Use that name, or another for another person.`);
 }
 
 /** The editor's own formatting would also lay out the neighbouring lines anew, so the insertion is done by hand. */

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { randomHex } from "../core/crypto.ts";
 import { codeOf, messageOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
@@ -13,7 +13,9 @@ export function readTextFile(path: string, what: string): string {
     if (statSync(path).size > MAX_BYTES) throw new Error("it is larger than 64 MiB");
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    throw new UserError(`Cannot read the ${what} ${path}: ${causeOf(error)}.`, { cause: error });
+    // An MCP client or a container picks the working folder, and the user may not know which.
+    const where = codeOf(error) === "ENOENT" && !isAbsolute(path) ? ` in ${process.cwd()}` : "";
+    throw new UserError(`Cannot read the ${what} ${path}: ${causeOf(error)}${where}.`, { cause: error });
   }
 }
 
@@ -23,15 +25,20 @@ export function saveTextFile(path: string, text: string): void {
   const real = exists ? realpathSync(path) : path;
   const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
   const draft = `${real}.${randomHex(8)}.tmp`;
-  mkdirSync(dirname(real), { recursive: true });
-  writeFileSync(draft, mark + text, { flag: "wx", flush: true, ...(exists && { mode: statSync(real).mode }) });
-  renameSync(draft, real);
+  try {
+    mkdirSync(dirname(real), { recursive: true });
+    writeFileSync(draft, mark + text, { flag: "wx", flush: true, ...(exists && { mode: statSync(real).mode }) });
+    renameSync(draft, real);
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`, { cause: error });
+  }
 }
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "permission denied",
+  EROFS: "the file system is read-only",
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
 };
 

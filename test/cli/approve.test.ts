@@ -31,6 +31,20 @@ test("keygen changes only the list of keys, keeps the key private and overwrites
   );
 });
 
+test("keygen says when a name is new, and writes nothing for another letter case or an unexpanded ~", () => {
+  const { cwd, run, read, keygen } = project();
+  const before = read("policy.json");
+  expect(run(["keygen", "Operator", "--out", "new.key"]).stderr).toContain('spells this approver "operator"');
+  expect(run(["keygen", "operator", "--out=~/new.key"]).stderr).toContain("No shell expanded");
+  expect([read("policy.json"), existsSync(join(cwd, "new.key")), existsSync(join(cwd, "~"))]).toEqual([
+    before,
+    false,
+    false,
+  ]);
+  expect(keygen.stdout).not.toContain("is new");
+  expect(run(["keygen", "ana", "--out", "ana.key"]).stdout).toMatch(/is new.*no group/s);
+});
+
 test("keygen enrols an approver whom the policy already expects, but not where a scope reaches the key", () => {
   const open = {
     class: "mutation",

@@ -88,7 +88,9 @@ test("a policy that counts asks where to keep the counts, and SQLite keeps them 
 test.each([
   [["--caller", "{id:1}"], "not JSON"],
   [["--max-line", "0"], "whole number"],
-  [["--policy", "nowhere.json"], "no such file"],
+  [["--policy", "nowhere.json"], "no such file in /"],
+  [["--policy=~/policy.json"], "No shell expanded"],
+  [["audit", "verify", "--state=~/remit.db"], "No shell expanded"],
   [["decde"], "Did you mean decide"],
   [["decide", "--polcy", "x"], "Did you mean --policy"],
 ])("%j is bad usage", (args, text) => {

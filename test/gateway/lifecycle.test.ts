@@ -69,3 +69,10 @@ test.skipIf(process.platform !== "linux")("a SQLite query ends when its gateway 
   process.kill(gateway, "SIGKILL");
   await vi.waitFor(() => expect(stateOfReader()).toBe("Z"), SLOW);
 });
+
+test("the gateway tells the operator when its caller has no tools", async () => {
+  const folder = await project({ sources: { odd: { mcp: unruly() } }, tools: {} });
+  const { names, stderr } = await connect("2.x modern", folder);
+  expect(await names()).toEqual([]);
+  await vi.waitFor(() => expect(stderr()).toContain("--caller"), SLOW);
+});

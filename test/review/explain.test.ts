@@ -17,6 +17,17 @@ test("shows every check with what it saw, and what would have to change", () => 
   ]);
 });
 
+test("names the two slips behind a scope that never holds: an echo, and one value for a list", () => {
+  const scope = { order: { from: ["order"] }, to: { in: "caller.claims.email" } };
+  const tools = { refund: { class: "read", schema: true, scope, vouches: { order: ["id"] } } };
+  const grants = [{ to: "anyone", tools: ["refund"] }];
+  const cwd = folder({ version: 1, classes: { read: { decision: "allow" } }, tools, grants });
+  const request = { tool: "refund", arguments: { order: "o1", to: "a" }, caller: { claims: { email: "a" } } };
+  const { stdout } = remit(["explain", JSON.stringify(request)], { cwd });
+  expect(stdout).toContain("never vouches for a value that the model passed");
+  expect(stdout).toContain("[brackets]");
+});
+
 test("tells a hidden tool from one that does not exist", () => {
   const cwd = folder();
   const text = (input) => remit(["explain"], { cwd, input }).stdout;

@@ -78,7 +78,10 @@ function compile(source: string, gives: Gives, withResult: boolean): Compiled {
 
   const run = (values: Record<string, unknown>) => {
     const value = program(values);
-    if (gives !== "any" && kindOf(value) !== gives) throw new Error(`it gives a ${kindOf(value)}, not a ${gives}`);
+    if (gives !== "any" && kindOf(value) !== gives) {
+      const advice = gives === "list" ? "; for one value, the policy must put it in [brackets]" : "";
+      throw new Error(`it gives a ${kindOf(value)}, not a ${gives}${advice}`);
+    }
     return toJson(value);
   };
   const evaluate: Expression = (variables) => {

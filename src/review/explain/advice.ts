@@ -3,6 +3,8 @@ import type { Caller } from "../../core/request.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { TraceEntry } from "../../core/trace.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
+import { scopesIn } from "../../policy/scope-kinds.ts";
+import type { ScopeKinds } from "../../policy/scope-shape.ts";
 import { isGiven, reachesSomeone } from "../audience.ts";
 import type { ToolFacts } from "../tool-facts.ts";
 import { audienceInWords, budgetInWords, kindsInWords, listed } from "../words.ts";
@@ -55,6 +57,12 @@ export function termsOf({ check, name }: Step, { loaded, facts }: Subject): stri
   }
 }
 
+function scopeRemedy(name: string, scope: ScopeKinds): string {
+  const isVouched = scopesIn(scope).some(({ from }) => from?.some((kind) => kind !== "user" && kind !== "template"));
+  const echo = isVouched ? " A result never vouches for a value that the model passed to that same call." : "";
+  return `Make "${name}" ${kindsInWords(scope)}, or widen that scope.${echo}`;
+}
+
 /** What would have to change for a check that objected to pass. */
 export function remedyFor({ check, name, objection }: Step, subject: Subject): string | undefined {
   const when = subject.facts?.rules.find(({ id }) => id === name)?.when;
@@ -65,7 +73,7 @@ export function remedyFor({ check, name, objection }: Step, subject: Subject): s
     grant: () => undefined,
     pin: () => `Leave "${name}" out of the arguments.`,
     schema: () => "Send arguments that fit the tool's schema, which `remit tools --json` prints.",
-    scope: () => `Make "${name}" ${kindsInWords(subject.facts?.written.scope?.[name] ?? {})}, or widen that scope.`,
+    scope: () => scopeRemedy(name, subject.facts?.written.scope?.[name] ?? {}),
     rule: () =>
       hasFailed
         ? `Send all that rule "${name}" reads, with the types it expects, or guard the condition with has().`

@@ -37,7 +37,7 @@ export function enrolView(key: string): HTMLElement {
     el(
       "p.faint",
       {},
-      "A gate that does not reload its policy, such as remit decide or remit mcp, must then be restarted.",
+      "If the policy does not have this name yet, add --group and the group that may approve. Then restart any remit decide or remit mcp.",
     ),
   );
 }
