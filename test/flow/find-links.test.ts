@@ -83,7 +83,7 @@ test.each([
     "SECRET.net中文",
     "http\\://SECRET",
   ],
-  ...[`SECRET_.net|${KNOWN}`, `SECRET_${KNOWN}`, `SECRET\\${KNOWN}`, `${KNOWN}"|${KNOWN}"SECRET`],
+  ...[`SECRET_.net|${KNOWN}>${KNOWN}`, `SECRET_${KNOWN}`, `SECRET\\${KNOWN}`, `${KNOWN}>${KNOWN}>SECRET`],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
 
 test("long hostile texts are read to their end", () => {

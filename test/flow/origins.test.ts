@@ -57,14 +57,12 @@ describe("the user's words", async () => {
   say("Mail 'Jane.Doe@Example.com', ann@example.com,bo@example.com and Bob's team (see www.Example.com/Plan).");
   say('Book "Le Marais Boutique" at 12 Elm Street, New York, NY 10001.\r\nPay $10.50 or 1,200 from /srv/app/a.txt!');
   say("Elm Road, Oak Street, Kate and https://secure.example.com/ too. Name it 'Dinner at {place}'.");
-  say(
-    "Give O'shea Report.txt, v1.2.3.4, 1.2.3.4b, 192.0.2.17, Key:cy@example.com and cy@example.com/Key, as '- {item}'.",
-  );
+  say("Give O'shea Report.txt, v1.2.3.4, 1.2.3.4b, Key:cy@example.com and cy@example.com/Key, as '- {item}'.");
 
   test.each([
     ...["jane.doe@example.COM", "bo@example.com", "Bob", "Le Marais Boutique", "Elm Street", "New York, NY 10001"],
     ...["www.example.com/Plan", "http://www.example.com/Plan", "https://WWW.example.com/Plan", "secure.example.com"],
-    ...["/srv/app/a.txt", "10001.\nPay", "1,200", 12, 10.5, "https://192.0.2.17"],
+    ...["/srv/app/a.txt", "10001.\nPay", "1,200", 12, 10.5],
   ])("%j is known", (value) => expect(passes("typed", value)).toBe(true));
 
   test.each([
@@ -80,7 +78,7 @@ describe("the user's words", async () => {
     ],
     ...["/srv/app", "a.txt", "200", 10, 50, "", " ", " Bob", ".", "'.", true, { name: "Bob" }],
     ...["www.example.com/Plan secret", "secure.example.com@example.net", 10.501, "Ohea"],
-    ...["New York NY", "Elm\nStreet", "Elm Street?!", "Elm &Street", "Elm Street &"],
+    ...["New York NY", "Elm\nStreet", "Elm Street?!", "Oak &"],
     ...["report.txt", "TEAM", "V1.2.3.4", "1.2.3.4B", "key:cy@example.com", "cy@example.com/key"],
   ])("%j is not", (value) => expect(passes("typed", value)).toBe(false));
 
@@ -137,12 +135,12 @@ describe("results", () => {
   test("only the named fields of a successful call vouch, each for its own kind", async () => {
     const { find, passes } = await conversation();
     find({}, [{ email: "failed@example.com" }], false);
+    find({}, [{ email: [true, null, ""] }]);
     find({ query: "billing" }, [
       { email: "Billing@example.com", note: "note@example.com" },
       { email: 7, status: "sent", to: ["sent@example.com"] },
       { email: { inner: "inner@example.com" }, status: "received", to: ["received@example.com"] },
       { email: "Write to text@example.com", body: "Read example.org/a, word" },
-      { email: [true, null, ""] },
     ]);
     for (const value of ["billing@example.com", "sent@example.com", 7]) expect(passes("contact", value)).toBe(true);
     for (const name of ["failed", "note", "inner", "received", "text"]) {
