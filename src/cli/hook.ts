@@ -7,7 +7,7 @@ import type { Caller } from "../core/request.ts";
 import { messageOf, visibleLines } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { openStore } from "../store/open.ts";
+import { isFilePath, openStore } from "../store/open.ts";
 import { answerHook } from "../surfaces/hooks/answer.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOSTS, type HostName } from "../surfaces/hooks/hosts/all.ts";
@@ -108,8 +108,7 @@ export function hookState(options: SharedOptions, needsState: boolean, project: 
   if (state === "memory" && needsState) {
     throw new UserError("This policy has budgets or flow, and each hook is a new process: --state cannot be memory.");
   }
-  // A URL is left for the store to take or refuse.
-  return /^(memory$|:memory:$|$|\w{2,}:\/)/.test(state) ? state : resolve(project, state);
+  return isFilePath(state) ? resolve(project, state) : state;
 }
 
 /** As a stream, since a blocking read would keep the deadline from firing. */

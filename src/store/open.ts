@@ -46,9 +46,14 @@ export function isPostgres(state: string): boolean {
   return /^postgres(ql)?:\/\//i.test(state);
 }
 
+/** False for `memory`, a URL, and what was meant as one of these and would make an oddly named file. */
+export function isFilePath(state: string): boolean {
+  return !/^(memory|\s*|:memory:|\s*([\w+]{2,}:\/|file:|sqlite3?:).*)$/s.test(state);
+}
+
 export async function openSqlite(path: string, options: SqliteOptions): Promise<SqliteDatabase> {
-  // These would make an oddly named file, and a URL may hold a password, so it is not repeated.
-  if (/^(\s*|:memory:|\s*[\w+]{2,}:\/.*)$/s.test(path)) {
+  // A URL may hold a password, so it is not repeated.
+  if (!isFilePath(path)) {
     throw new UserError("The state must be `memory`, the path of a SQLite file, or a postgres:// URL.");
   }
   try {

@@ -77,6 +77,7 @@ describe("opening a SQLite state", () => {
     [".", "Cannot open the state"],
     ["", "must be"],
     [":memory:", "must be"],
+    ["file:remit.db", "must be"],
     ["mysql://ann:hunter2@localhost/x", /^The state must be [^2]*$/],
   ])("refuses %j", async (state, message) => {
     await expect(openStore(state)).rejects.toThrow(message);
