@@ -5,6 +5,9 @@ import type { CallRequest } from "../core/request.ts";
 import type { ExecuteOptions, Job, Runner, Shown } from "./execution.ts";
 import { timeLimit, unlessAborted } from "./time-limit.ts";
 
+/** `JSON.stringify` would write each of these as `{}`, and so lose the result without a word. */
+const OPAQUE = ["Map", "Set", "Response"];
+
 /** Runs an allowed call within its time. The result is plain JSON, and is not fenced yet. */
 export async function perform(
   runner: Runner,
@@ -44,6 +47,8 @@ async function tell(onError: ExecuteOptions["onError"], error: unknown, job: Job
 /** A copy of what a model would be sent, so that `returns` sees the same fields and the tool cannot change them later. */
 function asJson(value: unknown): { result?: Json } | { withheld: string } {
   if (typeof value === "string") return { result: value };
+  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  if (OPAQUE.includes(kind)) return { withheld: `The result is a ${kind}, which cannot be written as JSON.` };
   try {
     // Database drivers give big integers, which `JSON.stringify` alone refuses.
     const text = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item));

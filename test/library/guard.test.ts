@@ -21,6 +21,12 @@ describe("the dispatcher", () => {
     expect(await standings()).toEqual([]);
   });
 
+  test.each([new Map([["a", 1]]), new Response("down", { status: 500 })])("%o is not shown as {}", async (value) => {
+    const { gate } = await desk();
+    const done = await gate.guard({ note: () => value })(call("note"));
+    expect([done.result, done.withheld]).toEqual([undefined, expect.stringContaining(value.constructor.name)]);
+  });
+
   test.each([
     [{ caller: { id: "ana" } }, 'no option "caller"'],
     [{ timeOut: 5 }, 'Did you mean "timeout"?'],
