@@ -17,7 +17,7 @@ const top = folderWith(
     "app/short": "src/deep",
     "app/linked/b.txt": "../../outside/secret.txt",
     "app/up": ".",
-    "app/odd/[ab]": "../.env",
+    "app/node_modules/[ab]": "../.env",
   },
 );
 const cwd = join(top, "app");
@@ -54,7 +54,7 @@ describe("on a disk that can be seen", () => {
     cat keys/*
     cat .e*
     cat src/.e*
-    cat odd/[ab]
+    cat node_modules/[ab]
     ./out/tool
     cd src && ../tool
     ./keys/site.pem
@@ -78,7 +78,7 @@ describe("on a disk that can be seen", () => {
     grep -r x keys --exclude='*.PEM'
     grep -r x keys --include='*.ts' --include='site*'
     grep -r x keys --include='*.ts' --exclude=a
-    rg x keys -g '*.ts' -g 's{i,x}te.pem'
+    rg x keys -g '*.ts' -g 's{i,x}t*'
     grep -r x node_modules/pkg
     grep -R x linked
     diff -r src linked

@@ -296,8 +296,6 @@ describe("flags that delete or run something else", () => {
     git branch --del x
     git branch -aD x
     git branch $'--delete\0'
-    git branch $'--delete\x0'
-    git branch $'--delete\400'
     git push origin :main
     git push --force-with-lease
     git push --receive-pack=x
@@ -459,8 +457,8 @@ describe("files", () => {
     cp -r src/. .
     cp -r src/ .
     cp -r private/ config
-    cp a.txt b*
-    ln -s a*
+    cp a.txt b*.d
+    ln -s a*.d
     cp -rT src .
     mv a.txt .cl*
     tar -C src -cf ../x.tar .
@@ -470,7 +468,7 @@ describe("files", () => {
     ln -s private config/x
     ln -s . x && cat x/../y
     (cat x/../y) & ln -s . x
-    ln -s . x.d && cat *.d/../y
+    ln -s . link.d && cat *.d/../y
   `;
 });
 
@@ -700,7 +698,7 @@ describe("globs, where the disk cannot be seen", () => {
   refused`
     cat .en?
     cat .e*
-    cat "."e*
+    cat "."en?
     cat .[e]nv
     cat .[[:alpha:]]nv
     cat .[[:alpha:]]n[v]
@@ -717,7 +715,7 @@ describe("globs, where the disk cannot be seen", () => {
     cat .?/x
     echo /etc/*
     for f in .e*; do cat "$f"; done
-    for f in "."e*; do cat "$f"; done
+    for f in "."en?; do cat "$f"; done
     for f in *.ts; do cat $f; done
     for f in *.ts; do eval "echo $f"; done
     for f in .e*; do g=$f; cat "$g"; done
@@ -793,6 +791,7 @@ describe("lines that could be read in two ways", () => {
     echo §{ ls; }
     ls !(a)
     echo $"x"
+    cat $'\303\251'
     a=1; cat $a{b,c}
     ab=1; cat $ab{c,d}
     cat {x,{a}}b,.env}

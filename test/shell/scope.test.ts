@@ -90,6 +90,8 @@ describe("without paths", () => {
 test.each([
   ["cat < /dev/tcp/example.com/80", { under: ["/"] }],
   ["cat src/id*", { except: ["**/id_[rd]sa"] }],
+  ["cat a*/b", { except: ["**/a*.d/b"] }],
+  ["cat a*/b", { except: ["**/*.d-old/b"] }],
   [`mytool /etc/${"a/".repeat(200)}`, {}],
 ])("line %# is refused, whatever else its paths admit", (line, changes) => {
   expect(judgeWith({ allow: ["cat", "mytool"], paths: { ...paths, ...changes } }, { cwd })(line).verdict).toBe("else");
