@@ -33,7 +33,7 @@ export const json: Parser = {
 
 const { gate, events } = gateFor(JSON.parse(fixtureTexts("policy.json", "fixtures/callers")[0]));
 /** It allows nearly everything, so that arguments are written out again. */
-const TOOLS = ["t", ...fixtureRequests().flatMap(({ tool }) => (/^\w+$/.test(tool) ? tool : []))];
+const TOOLS = ["t", ...fixtureRequests().flatMap(({ tool }) => (/^[a-z]\w*$/.test(tool ?? "") ? tool : []))];
 const anyArguments = Object.fromEntries(TOOLS.map((tool) => [tool, { class: "read", schema: true }]));
 const { gate: open, events: openEvents } = gateFor(policyWith(anyArguments));
 
