@@ -6,10 +6,13 @@ import { HOST, NODE_VERSION, pinnedNode } from "./node.mjs";
 
 const NODE_FLAGS = [
   // A small young generation halves the memory of a long stream.
-  "--max-semi-space-size=2",
+  "--max-semi-space-size=4",
+  // Pending actions are soon evicted, and would fill the old generation if they were put there at once.
+  "--no-allocation-site-pretenuring",
   // Left alone, V8 lets the heap grow to several times what is live before it collects.
   "--memory-saver-mode",
   "--initial-old-space-size=10",
+  // For the pipe, after a line of megabytes.
   "--expose-gc",
   // Each compiler, and each of its threads, keeps memory of its own, and more for a function with much inlined.
   "--no-maglev",

@@ -15,8 +15,7 @@ export interface Pipe {
   readonly listener?: ((requests: readonly Request[], replies: readonly Reply[]) => Promise<void>) | undefined;
 }
 
-// A commit to a log waits for the disk, so it takes many lines. Otherwise few are quicker, since they stay in the cache.
-const LINES_PER_COMMIT = { logged: 512, unlogged: 64 };
+const LINES_PER_COMMIT = 512;
 const LONG_LINE_BYTES = 512 * 1024;
 
 /** Answers each line of the input with one line. Lines that arrived together share one commit. */
@@ -36,9 +35,8 @@ function isLong(line: Line): boolean {
 }
 
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
-  const size = LINES_PER_COMMIT[gate.store.logs ? "logged" : "unlogged"];
-  for (let start = 0; start < lines.length; start += size) {
-    const requests = lines.slice(start, start + size).map((line) => requestFromLine(line, pipe.caller));
+  for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
+    const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
     const replies = await gate.answerAll(requests);
     writeReplies(replies, pipe.write);
     if (pipe.listener !== undefined) await pipe.listener(requests, replies);
