@@ -64,7 +64,10 @@ export const openapi: Parser = {
     const found = await discoverOpenapi(input);
     if (typeof found === "string") return found.includes("cannot be read") ? UNREAD : gist(found);
     if (random(20) === 0 && isJson(input) && !/<<|\\ud/.test(input) && input.length < 20_000) {
-      assert.deepEqual((await discoverOpenapi(yaml.stringify(JSON.parse(input)))).tools, found.tools);
+      const other = await discoverOpenapi(yaml.stringify(JSON.parse(input)));
+      // A `$ref` that looks like another file's gets every other one checked, used or not.
+      if (typeof other === "string") assert.doesNotMatch(other, /cannot be read/);
+      else assert.deepEqual(other.tools, found.tools);
     }
     for (const definition of found.tools.values()) {
       const { schema, call } = definition;

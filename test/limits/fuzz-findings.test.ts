@@ -7,6 +7,7 @@ import { readLock } from "../../src/policy/lock.ts";
 import { readClientConfig } from "../../src/sources/client-config.ts";
 import { evaluate } from "../eval/transcripts.ts";
 import { open } from "../sources/open.ts";
+import { httpServer } from "../sources/servers.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { gateFor, load, policyWith } from "../support/gate.ts";
 
@@ -101,6 +102,7 @@ const described = (parameter) =>
 
 test.each([
   ['{in: header, name: "a:b"}', '"a:b" cannot be the name of a header'],
+  ['{in: cookie, name: "a; b"}', '"a; b" cannot be the name of a cookie'],
   ['{$ref: "#/100%"}', 'the $ref "#/100%" leads nowhere'],
   ["{in: query, name: a, schema: &s {items: *s}}", "it is nested too deeply"],
 ])("an operation with the parameter %s is skipped, with the cause", async (parameter, why) => {
@@ -112,6 +114,21 @@ test("a description in JSON may have comments and trailing commas, and a mistake
   const { tools } = await opened('// Ours\n{"openapi": "3.1.0", "paths": {"/a": {"get": {},},},}');
   expect(Object.keys(tools)).toEqual(["get_a"]);
   await expect(opened('{"openapi": "3.1.0"\n "paths": {}}')).rejects.toThrow("comma before this, at line 2, column 2");
+});
+
+test("no path in a description takes a call, with its headers, out of the API's path", async () => {
+  const { url, seen } = await httpServer(() => ({}));
+  const spec = { openapi: "3.1.0", paths: { "/%2e./admin": { get: { operationId: "get" } } } };
+  const { call } = await open({ openapi: { spec: "api.json", url: `${url}/v1` } }, scratchFolder({ "api.json": spec }));
+  await expect(call("get")).rejects.toMatchObject({ message: "its path leads out of the API's own", wasSent: false });
+  expect(seen).toEqual([]);
+});
+
+test("a search whose pattern expands past the limit is a refused call in a transcript", async () => {
+  const content = [{ type: "tool_use", id: "c", name: "Glob", input: { pattern: "{1..99999}" } }];
+  const session = { type: "assistant", message: { role: "assistant", content } };
+  const policy = policyWith({ "coding.read": { class: "read", schema: true } });
+  expect((await evaluate(session, {}, policy))["malformed-refused"]).toBe("unknown");
 });
 
 test("a YAML tag that Remit does not know is not read as a schema that takes anything", async () => {

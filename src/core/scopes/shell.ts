@@ -31,7 +31,7 @@ export function shellScope(options: ShellOptions, policyFolder: string): ScopeCh
       }
       if (line.files.links.mayBeUsed()) line.within(value, () => line.refuse(WHY.link));
     } catch (error) {
-      if (error instanceof TooComplex) line.refuse(error.message);
+      if (error instanceof TooComplex) line.refuse(error.why);
       // Thousands of operators in one sum make a tree too deep for the stack.
       else if (error instanceof RangeError) line.refuse("is too complex to judge");
       else throw error;

@@ -1,3 +1,5 @@
+import { UserError } from "../user-error.ts";
+
 export const LIMITS = {
   /** Characters in a line. */
   length: 262_144,
@@ -17,8 +19,12 @@ export const LIMITS = {
   entries: 200_000,
 } as const;
 
-/** Ends the reading of a line that is past a limit. */
-export class TooComplex extends Error {}
+/** Ends the reading of a line, or of a search's pattern, that is past a limit. */
+export class TooComplex extends UserError {
+  constructor(readonly why: string) {
+    super(`The call ${why}.`);
+  }
+}
 
 export function limit(count: number, name: keyof typeof LIMITS): void {
   if (count > LIMITS[name]) throw new TooComplex(`is too complex to judge (the limit on ${name} is ${LIMITS[name]})`);

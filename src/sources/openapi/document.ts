@@ -53,7 +53,10 @@ async function parse(text: string): Promise<unknown> {
     if (problem) throw problem;
     return document.toJS();
   } catch (error) {
-    throw new Error(`the description cannot be read: ${messageOf(error).replace(/:?\n.*/s, "")}`);
+    const cause = messageOf(error)
+      .replace(/^Maximum call stack.*/s, "it is nested too deeply")
+      .replace(/:?\n.*/s, "");
+    throw new Error(`the description cannot be read: ${cause}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { asText, isList, isObject, type Json, type JsonObject, member, memberAt, setMember } from "../../core/json.ts";
-import { quote } from "../../core/text.ts";
+import { isPlainAscii, quote } from "../../core/text.ts";
 import type { Definition } from "../../policy/lock.ts";
 import { HEADER_NAME } from "../../policy/source.ts";
 import { type Discovery, defineEach } from "../connection.ts";
@@ -102,6 +102,8 @@ function parametersOf({ document, headerNames }: Context, { path, item, operatio
   return [...parameters.values()].filter(({ in: place, name }) => {
     if (typeof name !== "string") throw new Error("a parameter has no name");
     if (place === "header" && !HEADER_NAME.test(name)) throw new Error(`${quote(name)} cannot be the name of a header`);
+    if (place === "cookie" && /[^!-~]|[;=]/.test(name))
+      throw new Error(`${quote(name)} cannot be the name of a cookie`);
     if (place === "header") return !RESERVED_HEADER.test(name) && !headerNames.includes(name.toLowerCase());
     if (place === "cookie") return !headerNames.includes("cookie");
     if (place === "path") return inPath.includes(name);
@@ -128,7 +130,7 @@ function addParameter(args: Arguments, parameter: JsonObject): Parameter {
 function addBody(args: Arguments, body: JsonObject): Operation["body"] {
   const offered = Object.keys(body.content ?? {});
   const media = [...MEDIA_TYPES, /^\*\/\*$/].flatMap((pattern) => offered.filter((type) => pattern.test(type)))[0];
-  if (media === undefined) {
+  if (media === undefined || !isPlainAscii(media)) {
     if (offered.length > 0) throw new Error(`its body is ${quote(offered.join(", "))}, which Remit cannot send`);
     return undefined;
   }

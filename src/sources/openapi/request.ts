@@ -19,7 +19,9 @@ export function buildRequest(base: URL, operation: Operation, call: Call): HttpR
     });
   const [path = "", fixedQuery] = operation.path.replace(/#.*/, "").split("?");
   const url = new URL(base);
-  url.pathname = base.pathname.replace(/\/$/, "") + fillPath(path, given("path"));
+  const prefix = base.pathname.replace(/\/$/, "");
+  url.pathname = prefix + fillPath(path, given("path"));
+  if (!url.pathname.startsWith(`${prefix}/`)) throw new NotSent("its path leads out of the API's own");
   url.search = [base.search.slice(1), fixedQuery].filter(Boolean).join("&");
   const reserved = [...url.searchParams.keys(), ...Object.keys(call.definition.schema.properties ?? {})];
   const query = given("query").flatMap((parameter) => queryPairs(parameter, reserved));
