@@ -144,6 +144,10 @@ describe("in a large folder", () => {
     expect(missFor("grep -r x .", 30_000, ".env", [glob])?.why).toContain("matches the exception");
   });
 
+  test("so is a name that matches in only one of its foldings", () => {
+    expect(missFor("grep -r x .", 1, "ß.key", ["?.key"])?.why).toContain("matches the exception");
+  });
+
   test("a search passes if nothing is excepted", () => {
     expect(missFor("grep -r x .", 30_000, "a.ts")).toBeUndefined();
   });

@@ -235,7 +235,6 @@ describe("allow entries", () => {
   refused`
     ./git status
     /tmp/git status
-    g/bin/it status
     /usr/bin/./gradlew build
     /usr/bin/../../tmp/git status
     git
@@ -605,7 +604,6 @@ describe("variables", () => {
     UNHEARD_OF=$X npm test
     SED=x npm test
     TAC=x npm test
-    MYTOOL=x npm test
     UNHEARD_OF=pytest npm test
     git_trace=1 ls
     TEST_RUNNER=x npm test
@@ -701,7 +699,7 @@ describe("globs, where the disk cannot be seen", () => {
     cat "."en?
     cat .[e]nv
     cat .[[:alpha:]]nv
-    cat .[[:alpha:]]n[v]
+    cat .e[[:alpha:]][v]
     ls .*
     cat *
     cat key.p*

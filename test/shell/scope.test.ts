@@ -9,7 +9,7 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
   const allow = [
     ...["find -delete", "find -exec", "echo", "git branch -d", "git -c color.ui=false log", "git config user.name"],
     ...["node --version", "PATH=./bin npm test", "FOO= make", "BAR=", "timeout 5 npm run", "python -m pytest", "bin/"],
-    ...["rm tmp", "fd -x", "sh", "BAZ= tools/"],
+    ...["rm tmp", "fd -x", "sh", "BAZ= tools/", "sudo -u postgres", "frob"],
   ];
   const judge = judgeWith({ allow, paths }, { cwd });
   lines(judge, "allow")`
@@ -41,6 +41,8 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
     timeout 5 npm publish
     timeout 9 npm run build
     BAZ=./x make
+    FROB=x make
+    sudo -u postgres postgres
     python -m pip install x
     python a.py -m pytest
     bin/../tool
@@ -51,7 +53,14 @@ describe("an entry that names a flag, a variable or a wrapped command", () => {
 });
 
 describe("a deny entry with a cluster, a value, quotes or a wrapped command", () => {
-  const deny = ["rm -rf", "mytool --env prod", "mytool --mode=wipe", `mytool 'a b' "c d"`, "command ls -R"];
+  const deny = [
+    "rm -rf",
+    "mytool --env prod",
+    "mytool --mode=wipe",
+    `mytool 'a b' "c d"`,
+    "command ls -R",
+    "git push origin main",
+  ];
   const judge = judgeWith({ allow: ["rm", "mytool", "command", "ls"], deny, paths }, { cwd });
   lines(judge, "deny")`
     rm -f a -r
@@ -60,6 +69,7 @@ describe("a deny entry with a cluster, a value, quotes or a wrapped command", ()
     mytool --mode wipe a
     mytool "a b" 'c d'
     command ls -R
+    git push origin dev main
   `;
   lines(judge, "allow")`
     rm -r a
