@@ -1,6 +1,7 @@
 // Each of these fails for a small change to the core that the other tests let through. See stress/mutation.
 import { describe, expect, test } from "vitest";
 import { absence } from "../../src/core/access.ts";
+import { needsHost } from "../../src/core/reply.ts";
 import { callerKey } from "../../src/core/request.ts";
 import { CLOSED_RUNS_PER_CALLER, OPEN_RUNS_PER_CALLER } from "../../src/core/run.ts";
 import { allOf } from "../../src/core/scopes/combine.ts";
@@ -36,6 +37,16 @@ describe("approvals", () => {
       return send(pay(fay.approve(send(pay())))).code;
     };
     expect([open, { ...open, class: "mutation" }].map(codeFor)).toEqual(["approved", "approval_required"]);
+  });
+
+  test("the host's prompt is offered only where the policy asks for it", () => {
+    const mutation = { ...open, class: "mutation" };
+    const asks = (by, rules = []) => needsHost(gateWith(mutation, { approval: { by }, rules }).send(pay()));
+    expect([asks("host"), asks(["ana"]), asks(["ana"], [asking("r", "true", { by: "host" })])]).toEqual([
+      true,
+      false,
+      true,
+    ]);
   });
 
   test("a rule that fires after the action was opened adds its approver", () => {

@@ -63,6 +63,7 @@ describe("on a disk that can be seen", () => {
     cd out
     cd up && cat ../outside/secret.txt
     cd missing; cat ../a.txt
+    cd src -P; cat ../a.txt
     rm -r src; cd src; cat ../a.txt
     { cd src; cat ../a.txt; } & rm -r src
     { cd src; cat ../a.txt; } | rm -r src

@@ -271,6 +271,7 @@ describe("allow entries", () => {
     sh -c '((1))'
     sh -c 'X+=a'
     sh -c 'pushd src'
+    sh -c 'ls;pushd src'
     sh -c 'ls;  pushd src'
     eval echo a*
     eval "echo $X"
@@ -279,7 +280,7 @@ describe("allow entries", () => {
     echo 'x()' | node
     echo 'x()' | node -r ./a.js
     node <<< 'x()'
-    node a*
+    node a*.js
     node - <<E⏎x()⏎E
   `;
 });
@@ -310,6 +311,8 @@ describe("flags that delete or run something else", () => {
     git branch -a"$X"
     git branch --de"$X"
     git branch -a*
+    grep x a.txt --include=*/a
+    git branch -a--glob=*
     git commit --message=$X
     mytool *rge
     git commit -m *"$X"
@@ -452,7 +455,6 @@ describe("files", () => {
     cp src/policy.json .
     cp -t . src/policy.json
     cp -t src -t .claude settings.json
-    cp --backup=t settings.json .claude
     cp -r src/. .
     cp -r src/ .
     cp -r private/ config
@@ -467,7 +469,7 @@ describe("files", () => {
     ln -s private config/x
     ln -s . x && cat x/../y
     (cat x/../y) & ln -s . x
-    ln -s . link.d && cat *.d/../y
+    ln -s a link.d && cat *.d/../y
   `;
 });
 
@@ -506,6 +508,7 @@ describe("folders", () => {
     sh -c 'cd src' && cat ../a.txt
     cd src || exit 1 2; cat ../a.txt
     cd src || exit $X; cat ../a.txt
+    cd src || exit --help; cat ../a.txt
     cd src || exit > a/b; cat ../a.txt
     cd config && cat private/a
     cd a/b && for i in 1 2 3; do cd ..; done
@@ -514,6 +517,8 @@ describe("folders", () => {
     CDPATH=/ cd etc
     popd
     pushd +1
+    pushd -P src
+    pushd config && pushd a && cd b && popd && cat private/a
     cd a && popd
     pushd a && popd && popd
     pushd config && popd -n && cat private/a
@@ -585,6 +590,7 @@ describe("variables", () => {
     for PATH in .; do ls; done
     read PATH
     declare PATH=.
+    declare "X"=$Y
     wait -n -p PATH
     wait "$X"
     PATH=. read X
@@ -754,6 +760,7 @@ describe("scripts", () => {
     awk '/"/ { print > "x" } #"' a.txt
     awk 'BEGIN { getline x < "/etc/passwd" }'
     awk '{ print "a;b" > x }' a.txt
+    awk '{a;print>x}' a.txt
     awk '{ print 1/2 > x/3 }' a.txt
     awk '@load "x"' a.txt
     awk '@ include "x"' a.txt

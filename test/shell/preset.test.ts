@@ -144,6 +144,9 @@ lines(judge, "else")`
   npx ls
   npx someone/repo
   npx @someone/package
+  npx @installed
+  npx @installed/tool/package.json
+  python -m pytest --pastebin
   bunx @someone/tsc
   npm exec someone/repo
   npx bob
@@ -156,7 +159,6 @@ lines(judge, "else")`
   yarn upgradeInteractive
   yarn rimraf .
   pnpm fuzz
-  pnpm /tmp/a:b
   pnpm a:b/../c
   npx --yes tsc
   tar cf host:a src

@@ -128,6 +128,7 @@ test("a word that is partly unknown may be the one that an entry denies", () => 
   const judge = judgeWith({ allow: ["git push"], deny: ["git push origin main"] }, { cwd });
   expect(judge('git push origin "ma$X"').verdict).toBe("else");
   expect(judge('git push origin "feature/$X"').verdict).toBe("allow");
+  expect(judgeWith({ allow: ["echo"], deny: ["echo -e"] }, { cwd })('echo "$X"').verdict).toBe("else");
   expect(judgeWith({ allow: ["git"], deny: ["git tag"] }, { cwd })('git "ta$X"').verdict).toBe("else");
 });
 
