@@ -13,7 +13,7 @@ import { policy } from "./soak/traffic.mjs";
 
 const [minutes = 20, perSecond = 50, ...names] = process.argv.slice(2);
 const AT_ONCE = 16;
-/** What the second half may add. The memory store remembers closed runs, and V8 goes on compiling code. */
+/** What the second half may add. The memory store remembers closed runs, and buffers come and go. */
 const TOLERATED = { heap: 2, native: 8, files: 2 };
 
 const folder = mkdtempSync(join(tmpdir(), "remit-soak-"));
@@ -62,7 +62,7 @@ async function soak(command, store) {
   const flat = Object.entries(TOLERATED).every(([key, most]) => end[key] - half[key] <= most);
   const both = (key) => `${half[key]}, ${end[key]}`;
   const figures = {
-    "live heap": both("heap"),
+    "live data": both("heap"),
     native: both("native"),
     RssAnon: both("rss"),
     peak,

@@ -55,7 +55,11 @@ export async function unlessRefused<T>(run: () => T | Promise<T>): Promise<T | U
 }
 
 /** A message without what it quotes, as the name of an outcome. */
-export const gist = (message: string) => message.replace(/"(\\.|[^"])*"|\S*[/\d]\S*/g, "").slice(0, 40);
+export const gist = (message: string) =>
+  message
+    .slice(0, 400)
+    .replace(/"(\\.|[^"])*"|\S*[/\d]\S*/g, "")
+    .slice(0, 40);
 
 const scratch = once(() => {
   const folder = mkdtempSync(join(tmpdir(), "remit-fuzz-"));

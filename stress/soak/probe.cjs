@@ -13,7 +13,10 @@ function answerIfAsked() {
   collect();
   collect();
   const { heapUsed, external } = process.memoryUsage();
-  fs.writeFileSync(wanted, JSON.stringify([heapUsed + external, v8.getHeapStatistics().total_physical_size]));
+  // V8 goes on compiling for tens of thousands of requests, and that is no leak.
+  const { code_and_metadata_size: compiled, bytecode_and_metadata_size: bytecode } = v8.getHeapCodeStatistics();
+  const code = compiled + bytecode;
+  fs.writeFileSync(wanted, JSON.stringify([heapUsed + external - code, v8.getHeapStatistics().total_physical_size]));
   fs.renameSync(wanted, `${process.pid}.heap`);
 }
 
