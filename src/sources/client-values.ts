@@ -1,6 +1,8 @@
 import type { Json } from "../core/json.ts";
 import { namesSecret, Secrets } from "./secrets.ts";
 
+const REFERENCE = /\$\{([^}]+)\}/g;
+
 /** Rewrites one value of a server's entry for a policy. `key` is its name, and `place` says where it stood. */
 export type Translate = (key: string, value: Json | undefined, place: string) => string;
 
@@ -8,8 +10,10 @@ export type Translate = (key: string, value: Json | undefined, place: string) =>
 export function translator(server: string, project: string, environment: Map<string, string>): Translate {
   /** A reference to a variable that the client is to set to `value`. */
   function refer(wish: string, value: string): string {
-    const name = wish.replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
-    if ((environment.get(name) ?? value) !== value) return refer(`${server.toUpperCase()}_${name}`, value);
+    const asName = (text: string) => text.replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
+    const own = asName(`${server.toUpperCase()}_${wish}`);
+    let name = asName(wish);
+    for (let count = 1; (environment.get(name) ?? value) !== value; count++) name = count > 1 ? `${own}_${count}` : own;
     environment.set(name, value);
     return `\${${name}}`;
   }
@@ -24,16 +28,19 @@ export function translator(server: string, project: string, environment: Map<str
 
   return (key, value, place) => {
     const text = String(value ?? "").replace(/^\$(\w+)$/, (_, name) => `\${${name}}`);
-    if (text.includes("${")) return text.replace(/\$\{([^}]+)\}/g, reference);
+    // A secret may be typed beside a reference, as in `postgres://u:secret@${HOST}`.
+    const typed = text.replace(REFERENCE, "x");
+    const isPlain = typed === text;
     // `--token=…`, `TOKEN=…` and `Authorization: …` carry their own name.
-    const [, label = "", name = key, rest = text] =
-      /^(([\w-]+)(?:=|: ))(.+)$/.exec(place.startsWith("args") ? text : "") ?? [];
-    const secrets = new Secrets();
-    if (namesSecret(name) && !/^\.?\//.test(rest)) secrets.add(rest);
-    if (/^(env|headers)/.test(place)) secrets.addIfLikely(rest);
-    secrets.addCredentials(rest);
-    if (secrets.redact(rest) === rest) return text;
+    const [, label = "", name = key, rest = typed] =
+      /^(([\w-]+)(?:=|: ))(.+)$/.exec(place.startsWith("args") ? typed : "") ?? [];
     const scheme = /^(Bearer|Basic|Token) /i.exec(rest)?.[0] ?? "";
+    const isPath = /^(\.?|\$\{[^}]+\})\//.test(text.slice(label.length));
+    const secrets = new Secrets();
+    if (namesSecret(name) && !isPath) secrets.add(isPlain ? rest : rest.slice(scheme.length));
+    if (isPlain && /^(env|headers)/.test(place)) secrets.addIfLikely(rest);
+    secrets.addCredentials(rest);
+    if (secrets.redact(rest) === rest) return text.replace(REFERENCE, reference);
     const variable = place.startsWith("env") ? key : `${server}-${name}`.toUpperCase();
     const skipped = label + scheme && `, after ${JSON.stringify(label + scheme)}`;
     return label + scheme + refer(variable, `<copy from ${server}.${place}${skipped}>`);

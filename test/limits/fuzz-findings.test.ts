@@ -94,6 +94,22 @@ test.each([
   expect(sources.get("b").mcp.args).toEqual(["1", `--token=\${B_TOKEN}`]);
 });
 
+test("a secret that is typed beside a reference stays out of the policy", async () => {
+  const ref = (name) => `\${${name}}`;
+  const env = { DB: `postgres://u:typed-secret@${ref("HOST")}/d`, TOKEN: `typed-secret${ref("END")}` };
+  const plain = { URL: `postgres://u:${ref("PW")}@h/d`, AUTH: `Bearer ${ref("T")}`, KEY: `${ref("DIR")}/keys/a.pem` };
+  const folder = scratchFolder({ "mcp.json": { mcpServers: { a: { command: "a", env: { ...env, ...plain } } } } });
+  const { sources } = await readClientConfig(join(folder, "mcp.json"), folder);
+  expect(sources.get("a").mcp.env).toEqual({ DB: ref("DB"), TOKEN: ref("TOKEN"), ...plain });
+});
+
+test("secrets of one name are numbered", async () => {
+  const args = Array(4).fill("--token=typed-secret");
+  const folder = scratchFolder({ "mcp.json": { mcpServers: { a: { command: "a", args } } } });
+  const { environment } = await readClientConfig(join(folder, "mcp.json"), folder);
+  expect([...environment.keys()]).toEqual(["A_TOKEN", "A_A_TOKEN", "A_A_TOKEN_2", "A_A_TOKEN_3"]);
+});
+
 const described = (parameter) =>
   open(
     { openapi: "api.yaml" },
