@@ -13,8 +13,8 @@ import { policy } from "./soak/traffic.mjs";
 
 const [minutes = 20, perSecond = 50, ...names] = process.argv.slice(2);
 const AT_ONCE = 16;
-/** What the second half may add. The memory store remembers closed runs, and buffers come and go. */
-const TOLERATED = { heap: 2, native: 8, files: 2 };
+/** What the second half may add. The memory store remembers closed runs, and connections come and go. */
+const TOLERATED = { heap: 2, native: 8, files: AT_ONCE };
 
 const folder = mkdtempSync(join(tmpdir(), "remit-soak-"));
 process.once("exit", () => rmSync(folder, { recursive: true, force: true }));

@@ -58,7 +58,7 @@ export async function unlessRefused<T>(run: () => T | Promise<T>): Promise<T | U
 export const gist = (message: string) =>
   message
     .slice(0, 400)
-    .replace(/"(\\.|[^"])*"|\S*[/\d]\S*/g, "")
+    .replace(/"(\\.|[^"\\])*"|\S*[/\d]\S*/g, "")
     .slice(0, 40);
 
 const scratch = once(() => {

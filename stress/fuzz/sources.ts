@@ -153,7 +153,13 @@ export const clientConfig: Parser = {
   words: [...JSON_WORDS, "${", ref("env:A:-b"), ref("userHome"), "$A", "sse", "remit", "mcp", "=", "postgres://u:p@h"],
   edit: editJson,
   async run(input, random) {
-    const isToml = random(4) === 0 && /^\{/.test(input) && isJson(input) && !/null|\\ud/.test(input);
+    const isToml =
+      random(4) === 0 &&
+      /^\{/.test(input) &&
+      isJson(input) &&
+      !/null|\\ud/.test(input) &&
+      input.isWellFormed() &&
+      input.length < 2000;
     const file = isToml ? saved("config.toml", asToml(JSON.parse(input))) : saved("config.json", input);
     const config = await unlessRefused(() => readClientConfig(file, "/srv/app"));
     if (config instanceof UserError) return isJson(input) ? gist(config.message) : UNREAD;
