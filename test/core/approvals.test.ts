@@ -21,6 +21,35 @@ function waiting(document = policy(), request = call) {
   return { ...gate, asked: gate.send(request), retry: (approval?) => gate.send({ ...request, approval }) };
 }
 
+test("actions that differ in any one value wait apart, and the order of keys does not count", () => {
+  const { send } = gateFor(policy({ tools: { pay: { class: "mutation", schema: true }, other: pay } }));
+  const idOf = (value) => send({ tool: "pay", arguments: { value } }).approval.id;
+  const values = [
+    1,
+    2,
+    1.5,
+    "1",
+    "ab",
+    "ba",
+    null,
+    true,
+    false,
+    [],
+    [1, 2],
+    [2, 1],
+    {},
+    { a: 1, b: 2 },
+    { a: 2, b: 1 },
+  ];
+  expect(new Set(values.map(idOf)).size).toBe(values.length);
+  expect(idOf({ b: 2, a: 1 })).toBe(idOf({ a: 1, b: 2 }));
+});
+
+test("a key has one spelling, so it cannot stand for two approvers", () => {
+  const withKey = (key) => () => load(policy({ approvers: { ...approvers, fay: { keys: [key] } } }));
+  for (const key of [`${ana.keys[0]}=`, ` ${ana.keys[0]}`]) expect(withKey(key)).toThrow(/key/);
+});
+
 describe("a token", () => {
   test("lets the action run once", () => {
     const { asked, retry } = waiting();

@@ -73,6 +73,20 @@ test("a window is exact up to 128 uses, through bursts and long pauses, and says
   fc.assert(fc.property(fc.array(pause, { minLength: 400, maxLength: 400 }), run), { seed: 1, numRuns: 20 });
 });
 
+test("a burst keeps a counter small, and frees exactly what it used", () => {
+  const { send, advance, store } = under({ per: "all", window: "1h", limit: { cost: 2000 } });
+  for (let call = 0; call < 1000; call++) {
+    send(pay(1 + (call % 2)));
+    advance("1ms");
+  }
+  const [counter, earlier] = ["rolling b0", "earlier rolling b0"].map((key) => store.get("counter", "all", key));
+  expect([counter.slots.length <= 8, counter.slots.length + earlier.length]).toEqual([true, 128]);
+  advance("30m");
+  expect(codes(send, [pay(501), pay(500), pay(1)])).toBe("budget_exceeded allowed budget_exceeded");
+  advance("30m");
+  expect(codes(send, [pay(1501), pay(1500), pay(1)])).toBe("budget_exceeded allowed budget_exceeded");
+});
+
 test("callers are told apart by tenant and id together", () => {
   const callers = [{ tenant: "a", id: "bc" }, { tenant: "ab", id: "c" }, { id: "bc" }, {}, { roles: ["x"] }];
   const requests = callers.map((caller) => ({ ...look, caller }));
