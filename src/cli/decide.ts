@@ -22,6 +22,9 @@ interface Options extends SharedOptions {
   readonly signKey?: string;
 }
 
+/** A commit to a log waits for the disk, so it takes more lines. */
+const LOGGED_CHUNK_BYTES = 120 * 1024;
+
 export function define(command: Command): void {
   command
     .description("answer each JSON line on standard input with a decision")
@@ -50,7 +53,7 @@ async function run(options: Options): Promise<void> {
   try {
     const listener = options.record === undefined ? undefined : await recordTo(options.record, loaded);
     // A database connection needs the event loop while the pipe is idle.
-    const input = isPostgres(state) ? process.stdin : blockingInput();
+    const input = isPostgres(state) ? process.stdin : blockingInput(store.logs ? LOGGED_CHUNK_BYTES : undefined);
     await servePipe(gate, { input, write, maxLine: options.maxLine, caller: options.caller, listener });
   } finally {
     await gate.close();

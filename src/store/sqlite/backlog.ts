@@ -69,7 +69,8 @@ export class Backlog {
     const { cleared, deleted, put, dropped, added, updated } = changes;
     const pending = put.filter(isDeferred);
     const onlyAdds = !cleared.some(isDeferred) && !deleted.some(isDeferred) && dropped.length + updated.length === 0;
-    if (onlyAdds && pending.length + added.length >= FEWEST_TO_DEFER) {
+    // A small batch amid large ones must not make them be filed early.
+    if (onlyAdds && (pending.length + added.length >= FEWEST_TO_DEFER || !this.isEmpty)) {
       writeChanges(this.database, { ...changes, put: put.filter((row) => !isDeferred(row)), added: [] });
       this.#defer(pending, added);
     } else {

@@ -14,6 +14,9 @@ const BUSY = /database is locked|locking protocol/;
 const ROWS_AT_ONCE = [32, 6];
 
 const SETTINGS = [
+  // Only a new file takes it. Larger pages halve a stream's writes, and larger still would slow a lone commit.
+  "PRAGMA page_size = 8192",
+  "PRAGMA cache_size = -6000",
   "PRAGMA synchronous = FULL",
   // On macOS a plain flush stops at the drive's cache.
   "PRAGMA fullfsync = ON",
