@@ -1,5 +1,5 @@
 // A file of requests in, a file of decisions out: whole process against whole process.
-import { mkdtempSync, readFileSync, statSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { binaryCommand } from "./harness/binary.mjs";
 import { compare, ndjson, REMIT, run, SCRATCH, scratchFile } from "./harness/measure.mjs";
@@ -28,7 +28,8 @@ const jobs = Object.entries(engines).map(([name, { command }]) => [
   name,
   () => run(command(), { input, output: outputOf(name) }),
 ]);
-const timings = await compare(Object.fromEntries(jobs), { repeats: 3 });
+// Emptying the last turn's output is no engine's work.
+const timings = await compare(Object.fromEntries(jobs), { repeats: 3, prepare: (name) => rmSync(outputOf(name)) });
 
 const expected = repliesOf(OPA);
 for (const name of Object.keys(engines)) assertSameVerdicts(repliesOf(name), expected);

@@ -44,13 +44,15 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 
 /**
  * Times each of `{name: job}`, taking turns so that a busy spell hits all alike, after one turn to warm up.
+ * `prepare(name)` runs before each turn, untimed.
  * Gives `{name: {wall, cpu}}` in milliseconds: the median wall time and the mean CPU time.
  */
-export async function compare(jobs, { repeats = 5 } = {}) {
+export async function compare(jobs, { repeats = 5, prepare } = {}) {
   const entries = Object.entries(jobs).map(([name, job]) => ({ name, job, walls: [], cpu: 0 }));
   for (const { job } of entries) await job();
   for (let turn = 0; turn < repeats; turn++) {
     for (const entry of entries) {
+      prepare?.(entry.name);
       const cpuBefore = cpuMilliseconds();
       const before = performance.now();
       await entry.job();
