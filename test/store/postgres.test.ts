@@ -240,11 +240,11 @@ it.skipIf(!canStartPostgres)("denies while the database is down, recovers alone,
   onTestFinished(server.stop);
   const budget = 150;
   const gates = gatesOn(server.url, { budget });
-  const idle = gates.start();
-  await idle.send(read());
+  const [idle, ...busy] = Array.from({ length: 5 }, () => gates.start());
+  // A gate that starts while the database is down exits, so all must be up before the first crash.
+  await Promise.all([idle, ...busy].map((gate) => gate.send(read())));
   const replies = [];
-  const load = Array.from({ length: 4 }, async (_, number) => {
-    const gate = gates.start();
+  const load = busy.map(async (gate, number) => {
     while (replies.at(-1)?.code !== "budget_exceeded") {
       replies.push(await gate.send(spend(`${number}-${replies.length}`)));
       if (replies.at(-1).code === "state_unavailable") await setTimeout(20);
