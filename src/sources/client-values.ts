@@ -8,12 +8,21 @@ export type Translate = (key: string, value: Json | undefined, place: string) =>
 
 /** Turns the client's references, and each secret, into references to variables, which it notes in `environment`. */
 export function translator(server: string, project: string, environment: Map<string, string>): Translate {
+  const named = new Map<string, string>();
+  /** How many of the server's own names each wish has used up. */
+  const counts = new Map<string, number>();
+
   /** A reference to a variable that the client is to set to `value`. */
   function refer(wish: string, value: string): string {
     const asName = (text: string) => text.replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
     const own = asName(`${server.toUpperCase()}_${wish}`);
-    let name = asName(wish);
-    for (let count = 1; (environment.get(name) ?? value) !== value; count++) name = count > 1 ? `${own}_${count}` : own;
+    let name = named.get(`${own} ${value}`) ?? asName(wish);
+    while ((environment.get(name) ?? value) !== value) {
+      const count = (counts.get(own) ?? 0) + 1;
+      counts.set(own, count);
+      name = count > 1 ? `${own}_${count}` : own;
+    }
+    named.set(`${own} ${value}`, name);
     environment.set(name, value);
     return `\${${name}}`;
   }

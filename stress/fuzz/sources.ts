@@ -48,6 +48,15 @@ function discoverOpenapi(text: string) {
   });
 }
 
+/** Undefined if it is not JSON, or is too deep for the writer. */
+function asYaml(json: string): string | undefined {
+  try {
+    return yaml.stringify(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
+
 /** YAML gives the tools that JSON gives. Their schemas stand alone, and their requests stay at the API, as the caller. */
 export const openapi: Parser = {
   seeds: () => [JSON.stringify(yaml.parse(fixtureTexts("shop.yaml", "test/sources")[0]))],
@@ -58,13 +67,15 @@ export const openapi: Parser = {
   ],
   edit(random, corpus, words) {
     const text = editJson(random, corpus, words);
-    return random(20) === 0 && isJson(text) ? editTokens(random, [yaml.stringify(JSON.parse(text))], words) : text;
+    const other = random(20) === 0 ? asYaml(text) : undefined;
+    return other === undefined ? text : editTokens(random, [other], words);
   },
   async run(input, random) {
     const found = await discoverOpenapi(input);
     if (typeof found === "string") return found.includes("cannot be read") ? UNREAD : gist(found);
-    if (random(20) === 0 && isJson(input) && !/<<|\\ud/.test(input) && input.length < 20_000) {
-      const other = await discoverOpenapi(yaml.stringify(JSON.parse(input)));
+    const twin = random(20) === 0 && !/<<|\\ud/.test(input) && input.length < 20_000 ? asYaml(input) : undefined;
+    if (twin !== undefined) {
+      const other = await discoverOpenapi(twin);
       // A `$ref` that looks like another file's gets every other one checked, used or not.
       if (typeof other === "string") assert.doesNotMatch(other, /cannot be read/);
       else assert.deepEqual(other.tools, found.tools);

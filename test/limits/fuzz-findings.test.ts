@@ -161,3 +161,11 @@ test.each([
   const source = { graphql: { url: "http://127.0.0.1:1", schema: "schema" } };
   await expect(open(source, scratchFolder({ schema }))).rejects.toThrow(why);
 });
+
+// Looking through all earlier names for each secret took minutes.
+test("thousands of secrets of one name each get a variable", async () => {
+  const args = Array.from({ length: 30_000 }, (_, index) => `--token=secret-${index}`);
+  const folder = scratchFolder({ "config.json": { mcpServers: { a: { command: "a", args } } } });
+  const { environment } = await readClientConfig(join(folder, "config.json"), folder);
+  expect(environment.size).toBe(args.length);
+});
