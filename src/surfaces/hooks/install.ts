@@ -3,7 +3,7 @@ import { UserError } from "../../core/user-error.ts";
 import { refuseProblems } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
 import type { Host } from "./host.ts";
-import { appendAt, removeAt } from "./json-edit.ts";
+import { appendAt, holdsComment, removeAt } from "./json-edit.ts";
 import { shellLine } from "./shell-line.ts";
 
 /** The hosts run the call once a hook takes this long, so Remit's own deadline lies well inside it. */
@@ -36,7 +36,7 @@ export function withHooks(text: string, file: string, { settings }: Host, words:
   return edited;
 }
 
-/** The text without Remit's hooks, and without the lists that held only those. */
+/** The text without Remit's hooks, and without the lists that held nothing else, not even a comment. */
 export function withoutHooks(text: string, file: string): string {
   const settings = readSettings(text, file);
   const events = Object.keys(settings.hooks ?? {});
@@ -45,8 +45,9 @@ export function withoutHooks(text: string, file: string): string {
     const [place] = entries.flatMap((entry, index) => placesIn(entry).map((inner) => [index, ...inner]));
     if (place === undefined) continue;
     const isAlone = place.length === 1 && entries.length === 1;
-    const path = isAlone ? (events.length === 1 ? [] : [event]) : [event, ...place];
-    return withoutHooks(removeAt(text, ["hooks", ...path]), file);
+    const hook = ["hooks", event, ...place];
+    const emptied = isAlone ? [...(events.length === 1 ? [["hooks"]] : []), ["hooks", event]] : [];
+    return withoutHooks(removeAt(text, emptied.find((path) => !holdsComment(text, path)) ?? hook), file);
   }
   return text;
 }

@@ -39,6 +39,12 @@ export function removeAt(text: string, path: JSONPath): string {
   return (mayJoin ? before.trimEnd() : before) + after;
 }
 
+export function holdsComment(text: string, path: JSONPath): boolean {
+  const node = nodeAt(text, path);
+  const own = text.slice(node.offset, endOf(node));
+  return loadJsonc().stripComments(own) !== own;
+}
+
 function nodeAt(text: string, path: JSONPath): Node {
   const { parseTree, findNodeAtLocation } = loadJsonc();
   return findNodeAtLocation(parseTree(text, [], { allowTrailingComma: true }) as Node, path) as Node;
