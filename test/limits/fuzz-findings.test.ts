@@ -5,6 +5,9 @@ import { expect, test } from "vitest";
 import { formatRecord } from "../../src/audit/format.ts";
 import { readLock } from "../../src/policy/lock.ts";
 import { readClientConfig } from "../../src/sources/client-config.ts";
+import { loadDescription } from "../../src/sources/openapi/document.ts";
+import { HOSTS } from "../../src/surfaces/hooks/hosts/all.ts";
+import { withHooks, withoutHooks } from "../../src/surfaces/hooks/install.ts";
 import { evaluate } from "../eval/transcripts.ts";
 import { open } from "../sources/open.ts";
 import { httpServer } from "../sources/servers.ts";
@@ -168,4 +171,18 @@ test("thousands of secrets of one name each get a variable", async () => {
   const folder = scratchFolder({ "config.json": { mcpServers: { a: { command: "a", args } } } });
   const { environment } = await readClientConfig(join(folder, "config.json"), folder);
   expect(environment.size).toBe(args.length);
+});
+
+test.each(['{ "hooks": { // mine\n} }', '{ "hooks": { "PreToolUse": [ /* mine */ ] } }'])(
+  "taking the hooks out of %j keeps its comment",
+  (settings) => {
+    const removed = withoutHooks(withHooks(settings, "settings.json", HOSTS.claude, ["remit"]), "settings.json");
+    expect([removed.includes("mine"), removed.includes("remit")]).toEqual([true, false]);
+  },
+);
+
+test("a description whose $ref is no text is refused in plain words", async () => {
+  const description = { openapi: "3.0.3", a: { $ref: "#/b" }, b: { $ref: { x: 1 } }, d: { $ref: "more.json" } };
+  const read = async ({ pathname }) => (pathname === "/api.json" ? JSON.stringify(description) : "{}");
+  await expect(loadDescription(new URL("file:///api.json"), read)).rejects.toThrow("must be a text");
 });

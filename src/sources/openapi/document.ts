@@ -39,9 +39,9 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
     parse: ({ data }: { data: unknown }) => parse(String(data)),
   };
   const options = { resolve: { file: false, http: false, sibling }, parse: { merging } };
-  return bundle<JsonObject>(location.href.replace(/^file:\/\/\//, DISK), document, options).catch((error) =>
-    Promise.reject(failure ?? error),
-  );
+  return bundle<JsonObject>(location.href.replace(/^file:\/\/\//, DISK), document, options).catch((error) => {
+    throw failure ?? (error instanceof TypeError ? new Error("a $ref cannot be followed. Each must be a text") : error);
+  });
 }
 
 async function parse(text: string): Promise<unknown> {
