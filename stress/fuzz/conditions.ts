@@ -54,7 +54,7 @@ export const cel: Parser = {
     }
     assert.equal(typeof value, "boolean");
     if (typeof negated !== "string") assert.equal(negated, !value);
-    return `${value} ${new Set(input.match(/\w+\(/g)).size} ${Math.min(input.length >> 4, 20)}`;
+    return `${value} ${new Set(input.match(/\b\w+\(/g)).size} ${Math.min(input.length >> 4, 20)}`;
   },
 };
 
