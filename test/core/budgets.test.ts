@@ -87,6 +87,16 @@ test("a burst keeps a counter small, and frees exactly what it used", () => {
   expect(codes(send, [pay(1501), pay(1500), pay(1)])).toBe("budget_exceeded allowed budget_exceeded");
 });
 
+test("uses still count when the entry of their slots is gone early", () => {
+  const { send, advance, store } = under({ per: "all", window: "1h", limit: { calls: 30 } });
+  const spend = (count) => Array.from({ length: count }, () => advance("1ms") ?? send(look).code);
+  spend(12);
+  store.transact((t) => t.apply({ type: "delete", kind: "counter", owner: "all", key: "earlier rolling b0" }));
+  expect(spend(19)).toEqual([...Array(18).fill("allowed"), "budget_exceeded"]);
+  advance("1h");
+  expect(spend(31)).toEqual([...Array(30).fill("allowed"), "budget_exceeded"]);
+});
+
 test("callers are told apart by tenant and id together", () => {
   const callers = [{ tenant: "a", id: "bc" }, { tenant: "ab", id: "c" }, { id: "bc" }, {}, { roles: ["x"] }];
   const requests = callers.map((caller) => ({ ...look, caller }));

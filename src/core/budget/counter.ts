@@ -39,8 +39,10 @@ function minus(a: Usage, b: Usage): Usage {
   return { calls: a.calls - b.calls, turns: a.turns - b.turns, retries: a.retries - b.retries, cost };
 }
 
-export function usedIn(slots: readonly Slot[]): Usage {
-  return slots.reduce((sum, { used }) => plus(sum, used), NOTHING);
+/** All that a counter holds beside its own slots, as one slot that ends when the first of those begins. */
+export function earlierAsOne({ used, slots }: Counter): Slot {
+  const { from } = slots[0] as Slot;
+  return { from, until: from, used: slots.reduce((rest, slot) => minus(rest, slot.used), used) };
 }
 
 /** A counter that has all of its slots, without what has left the window. */

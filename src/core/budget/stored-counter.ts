@@ -1,7 +1,7 @@
 // A busy window has hundreds of slots, and a database reads and writes an entry whole. So all but the latest few lie in
 // an entry of their own, which most calls do not touch.
 import { type Address, read, type Step, write } from "../step.ts";
-import { type Counter, counterAt, type Slot, UNUSED, usedIn } from "./counter.ts";
+import { type Counter, counterAt, earlierAsOne, type Slot, UNUSED } from "./counter.ts";
 
 const MOST_RECENT_SLOTS = 8;
 
@@ -16,9 +16,9 @@ export function readCounter(step: Step, address: Address, window: number | undef
 export function withEarlierSlots(step: Step, address: Address, counter: Counter): Counter {
   const { used, slots, earlier } = counter;
   if (earlier === undefined) return counter;
-  const before = read<readonly Slot[]>(step, earlierAddress(address));
-  // That entry expires once all of its slots have left the window.
-  return before === undefined ? { used: usedIn(slots), slots } : { used, slots: [...before, ...slots] };
+  // That entry expires by the window that it was written under. If the window has grown since, its uses still count.
+  const before = read<readonly Slot[]>(step, earlierAddress(address)) ?? [earlierAsOne(counter)];
+  return { used, slots: [...before, ...slots] };
 }
 
 export function writeCounter(step: Step, address: Address, counter: Counter, window: number | undefined): void {
