@@ -2,6 +2,7 @@ import { withoutSecrets } from "../arguments.ts";
 import { isoTime } from "../duration.ts";
 import { deepFreeze, sameJson } from "../json.ts";
 import type { Concern, Judgement } from "../judge.ts";
+import { oncePer } from "../once.ts";
 import { SEND_AGAIN } from "../phrases.ts";
 import type { Approver, Requirement, Tool } from "../policy.ts";
 import type { HostApproval, Refusal } from "../reply.ts";
@@ -77,14 +78,8 @@ function hasOwnApproval({ approval }: Concern): boolean {
   return approval !== undefined;
 }
 
-const lists = new WeakMap<Requirement, readonly Requirement[]>();
-
 /** One list for all the pending actions that have just this requirement. */
-function alone(requirement: Requirement): readonly Requirement[] {
-  const list = lists.get(requirement) ?? [requirement];
-  lists.set(requirement, list);
-  return list;
-}
+const alone = oncePer((requirement: Requirement): Requirements => [requirement]);
 
 /** An action that needs a signature, and its record in the store. */
 interface Pending {

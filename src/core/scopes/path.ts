@@ -14,7 +14,7 @@ export function pathScope(options: PathOptions, policyFolder: string): ScopeChec
     if (typeof value !== "string") return { why: "is not a path", detail: quote(value) };
     const miss = bounds.check(value, context.cwd, context);
     if (miss) return miss;
-    if (isHostFolder(value, context) && context.tool.mutates) {
+    if (context.tool.mutates && isHostFolder(value, context)) {
       return { why: "holds Remit's own files", detail: quote(value), ...(options.own && { verdict: options.own }) };
     }
     if (context.tool.mutates && bounds.isUnsafeToMove(value, context.cwd, context)) {
