@@ -287,6 +287,17 @@ describe("own files", () => {
     expect(refused).toEqual(["deep", "in"]);
   });
 
+  test('"own": "deny" denies such a folder, and leaves one that holds only exceptions to the scope\'s else', () => {
+    const context = { ...contextOf([`${app}/deep/er/b.txt`], app), tool: { mutates: true } };
+    const verdictsUnder = (more) =>
+      ["deep", "in", "config", "."].map((path) => {
+        const miss = pathScope({ ...inApp, except: ["config/token"], ...more }, top)(path, context, "needs_approval");
+        return miss ? (miss.verdict ?? "else") : "allow";
+      });
+    expect(verdictsUnder({ own: "deny" })).toEqual(["deny", "deny", "else", "allow"]);
+    expect(verdictsUnder({})).toEqual(["else", "else", "else", "allow"]);
+  });
+
   test.each(["policy.json", "POLICY.json", "settings", "deep/../policy.json", "state/remit.db"])("%s is out", (path) =>
     expect(judge(inApp, path, { cwd: app, ownFiles })?.why).toContain("own files"),
   );

@@ -14,23 +14,19 @@ export function pathScope(options: PathOptions, policyFolder: string): ScopeChec
     if (typeof value !== "string") return { why: "is not a path", detail: quote(value) };
     const miss = bounds.check(value, context.cwd, context);
     if (miss) return miss;
-    if (context.tool.mutates && isHostFolder(value, context)) {
+    const isUnsafe = context.tool.mutates && bounds.isUnsafeToMove(value, context.cwd, context);
+    if (isUnsafe ? bounds.holdsOwnFile(value, context.cwd, context) : isHostFolder(value, context)) {
       return { why: "holds Remit's own files", detail: quote(value), ...(options.own && { verdict: options.own }) };
     }
-    if (context.tool.mutates && bounds.isUnsafeToMove(value, context.cwd, context)) {
-      return {
-        why: "is a folder that may hold excepted files or Remit's own; name a file in it",
-        detail: quote(value),
-      };
-    }
+    if (isUnsafe) return { why: "is a folder that may hold excepted files; name a file in it", detail: quote(value) };
     const why = rewrittenByTools(value, context.cwd);
     return why ? { why, detail: quote(value) } : undefined;
   };
 }
 
 /** A tool that moves folders could swap a coding agent's settings without naming them. */
-function isHostFolder(path: string, { cwd = "", ownFiles }: ScopeContext): boolean {
-  return ownFiles.length > 0 && HOST_FOLDER.test(foldName(tidy(fullPath(path, cwd))));
+function isHostFolder(path: string, { cwd = "", ownFiles, tool }: ScopeContext): boolean {
+  return tool.mutates && ownFiles.length > 0 && HOST_FOLDER.test(foldName(tidy(fullPath(path, cwd))));
 }
 
 /** File tools clean up what a model sends, and would then open another file than the one that was judged. */
