@@ -4,6 +4,20 @@ export interface Disk {
   inspect(path: string): DiskEntry | undefined;
   /** What a folder holds. Empty if it is no folder. Throws if that cannot be known. */
   list(folder: string): readonly { readonly name: string; readonly kind: DiskEntry["kind"] }[];
+  /** What Git's own files say, read afresh for each line. Without it, nothing is ignored or tracked. */
+  git?(): GitFacts | undefined;
+}
+
+export interface GitFacts {
+  /** Whether the rules in the folder `top` and below it are sure to hide a path. */
+  ignores(path: string, isFolder: boolean, top: string): boolean;
+  tracks(path: string): boolean;
 }
 
 export type DiskEntry = { readonly kind: "file" | "folder" } | { readonly kind: "link"; readonly target: string };
+
+/** The top of the Git work tree that a folder is in. */
+export function repositoryOf(folder: string, disk: Disk): string | undefined {
+  if (disk.inspect(`${folder}/.git`)) return folder;
+  return folder.includes("/") ? repositoryOf(folder.slice(0, folder.lastIndexOf("/")), disk) : undefined;
+}

@@ -1,4 +1,4 @@
-import type { Disk, DiskEntry } from "../core/disk.ts";
+import type { Disk, DiskEntry, GitFacts } from "../core/disk.ts";
 
 /** The disk as one request sees it. Its paths, roots and own files share most folders, so each is looked at once. */
 export class DiskMemory implements Disk {
@@ -17,5 +17,9 @@ export class DiskMemory implements Disk {
 
   list(folder: string): ReturnType<Disk["list"]> {
     return this.#disk.list(folder);
+  }
+
+  git(): GitFacts | undefined {
+    return this.#disk.git?.();
   }
 }

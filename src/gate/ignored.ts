@@ -1,13 +1,11 @@
-// What the hosts' searches pass over. Wherever Git and ripgrep could disagree, a file counts as searched.
+// What Git and the hosts' searches pass over. Wherever Git and ripgrep could disagree, a file is not ignored.
 import { lstatSync, readFileSync } from "node:fs";
 import type { Ignore } from "ignore";
-import type { Disk } from "../../core/disk.ts";
-import { once } from "../../core/once.ts";
+import type { Disk } from "../core/disk.ts";
+import { once } from "../core/once.ts";
 
 const ignore = once(() => require("ignore") as typeof import("ignore"));
 
-/** Only some hosts read these, and then before Git's rules. So they can bring a file back, and never hide one. */
-const HOSTS_OWN = [".rgignore", ".ignore", ".geminiignore", ".cursorignore"];
 const LARGEST_FILE = 2 ** 20;
 /** Every reader takes such a line alike. */
 const PLAIN = /^[\w .,*?/@~+$=()[\]-]+$/;
@@ -25,8 +23,15 @@ interface InForce {
   readonly git: readonly Rules[] | undefined;
 }
 
+interface Reader {
+  /** Ignore files that only some hosts read, and then before Git's rules. So they can bring a file back, and never hide one. */
+  readonly hostsOwn?: readonly string[];
+  /** A folder that counts as a repository, even if it is none yet. */
+  readonly top?: string;
+}
+
 /** A test of full paths, which reads each ignore file once. */
-export function ignoredOn(disk: Disk): (path: string, isFolder: boolean) => boolean {
+export function ignoredOn(disk: Disk, { hostsOwn = [], top }: Reader): (path: string, isFolder: boolean) => boolean {
   const known = new Map<string, InForce>();
 
   function inForce(folder: string): InForce {
@@ -41,8 +46,8 @@ export function ignoredOn(disk: Disk): (path: string, isFolder: boolean) => bool
     const read = (...names: string[]) =>
       names.filter(has).map((name) => ({ folder, lines: linesIn(`${folder}/${name}`) }));
     // A repository inside another starts afresh. Ripgrep takes Jujutsu's for one, and Git does not.
-    const outer = has(".git") ? read(".git/info/exclude") : has(".jj") ? undefined : above.git;
-    return { hosts: [...read(...HOSTS_OWN), ...above.hosts], git: outer && [...read(".gitignore"), ...outer] };
+    const outer = has(".git") || folder === top ? read(".git/info/exclude") : has(".jj") ? undefined : above.git;
+    return { hosts: [...read(...hostsOwn), ...above.hosts], git: outer && [...read(".gitignore"), ...outer] };
   }
 
   return (path, isFolder) => {

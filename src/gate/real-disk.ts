@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import type { Disk } from "../core/disk.ts";
 import { codeOf } from "../core/text.ts";
+import { gitFactsOn } from "./git-facts.ts";
 
 /** This machine's files. Only "there is nothing" is an answer; any other failure is thrown, and denies. */
 export const realDisk: Disk = {
@@ -15,6 +16,7 @@ export const realDisk: Disk = {
       name: wholeName(entry.name),
       kind: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file",
     })),
+  git: () => gitFactsOn(realDisk),
 };
 
 function unlessAbsent<T>(look: () => T): T | undefined {

@@ -79,7 +79,7 @@ lines(judge, "allow")`
   cmake -S . -B build && cmake --build build
   gcc -O2 -Isrc/include -o build/a src/a.c
   ./gradlew test
-  git add -A && git commit -m "Fix it" && git log --oneline -5
+  git add src && git commit -m "Fix it" && git log --oneline -5
   git checkout -b feature/x
   git checkout main
   git diff HEAD~1 -- src/

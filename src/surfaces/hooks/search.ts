@@ -3,15 +3,17 @@ import { basename } from "node:path";
 import type { Disk } from "../../core/disk.ts";
 import { below, fullPath, tidy } from "../../core/scopes/path-text.ts";
 import { resolveLinks } from "../../core/scopes/resolve-links.ts";
-import { contentsOf, filterOf, type Sweep, suspectsAmong } from "../../core/shell/files/sweep.ts";
+import { contentsOf, filterOf, pathspecTest, type Sweep, suspectsAmong } from "../../core/shell/files/sweep.ts";
 import { Steps } from "../../core/shell/limits.ts";
 import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
+import { ignoredOn } from "../../gate/ignored.ts";
 import type { Search } from "./host.ts";
-import { ignoredOn } from "./ignored.ts";
 
 /** No timer fires during a walk, and some hosts run the call when a hook is late. */
 export const SEARCH_SECONDS = 5;
+
+const IGNORE_FILES = [".rgignore", ".ignore", ".geminiignore", ".cursorignore"];
 
 /** The extensions of ripgrep's common types. Any other type narrows nothing. */
 const TYPES = new Map(
@@ -48,7 +50,7 @@ export function suspectsSearched(search: Search, ground: Ground): string[] | und
   const { disk, cwd, isSuspect } = ground;
   const deadline = performance.now() + SEARCH_SECONDS * 1000;
   const isLate = () => performance.now() > deadline;
-  const isIgnored = search.readsIgnored ? () => false : ignoredOn(disk);
+  const isIgnored = search.readsIgnored ? () => false : ignoredOn(disk, { hostsOwn: IGNORE_FILES });
   const { keeps, lifts } = filtersOf(search, ground);
   const meets = (path: string, isFolder: boolean) =>
     lifts(path) || (basename(path) !== ".git" && !isIgnored(path, isFolder));
@@ -68,7 +70,7 @@ export function suspectsSearched(search: Search, ground: Ground): string[] | und
 function filtersOf({ globs, type = "", engine }: Search, ground: Ground): { keeps: PathTest; lifts: PathTest } {
   const wanted = globs.filter((glob) => !glob.startsWith("!"));
   if (engine === "other") {
-    const tests = wanted.flatMap(expandBraces).map(anywhereInPath);
+    const tests = wanted.flatMap(expandBraces).map(pathspecTest);
     const isNarrow = wanted.length > 0 && wanted.length === globs.length;
     return { keeps: (path) => !isNarrow || tests.some((test) => test(path)), lifts: () => false };
   }
@@ -94,12 +96,4 @@ function byName(glob: string, { cwd, project }: Ground): PathTest {
     const inside = ((startsInside ? below(project, path) : undefined) ?? path).toLowerCase();
     return folders.every((name) => inside.includes(name.toLowerCase())) && matches(basename(path));
   };
-}
-
-/** As in Git, where `*` matches a slash, a folder stands for all that it holds, and a leading colon changes the rules. */
-function anywhereInPath(glob: string): PathTest {
-  const tail = tidy(`/${glob}`).replaceAll("/**", "*");
-  if (glob.startsWith(":") || /[\\(]/.test(glob) || tail === "/") return () => true;
-  const tests = [tail, `${tail}/*`].map((each) => matcher(`*${each}`));
-  return (path) => tests.some((test) => test(path));
 }

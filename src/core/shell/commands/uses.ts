@@ -12,6 +12,7 @@ import { isHarmlessOption } from "../variables.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
+import { judgeStaging } from "./staging.ts";
 
 const IS_PLAIN = {
   sed: isPlainSed,
@@ -33,6 +34,7 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
     if (!miss) passed.push(foldersAt(field.text, from, files).at(-1));
   }
   const cwd = passed.at(-1);
+  line.report(judgeStaging(call, cwd, files));
   // `git -C` moves before all else. `tar -C` moves only for some of its words.
   for (const folder of call.subcommands > 0 ? [cwd] : passed) {
     for (const use of call.uses) line.report(judgeUse(use, call, folder, files));

@@ -1,4 +1,5 @@
 import type { Disk } from "../../disk.ts";
+import { once } from "../../once.ts";
 import { type Miss, type ScopeContext, withoutOwnFiles } from "../../scopes/scope.ts";
 import { type Field, hasUnknown, NUMBER } from "../field.ts";
 import type { Steps } from "../limits.ts";
@@ -18,6 +19,10 @@ export const NETWORK: Miss = { why: "opens a network connection" };
 export class Files {
   /** Set once the line may have changed the disk, which then no longer shows what a later command will meet. */
   changed = false;
+  /** Set once the line may have changed what Git ignores. */
+  namedIgnoreFile = false;
+  madeRepository = false;
+  readonly git = once(() => this.disk?.git?.());
   readonly links = new NewLinks();
   /** Absent if the paths are on another machine. */
   readonly disk: Disk | undefined;
@@ -35,6 +40,7 @@ export class Files {
     if (!bounds) return NO_FILES;
     this.steps.spend(1 + path.length / 64);
     this.links.notePath(path);
+    this.namedIgnoreFile ||= /\.gitignore$/i.test(path);
     return worded("names a file that", bounds.check(path, cwd, this.context));
   }
 
@@ -85,7 +91,7 @@ export class Files {
       (path) => this.path(path, cwd),
     );
     if (miss) return miss;
-    const found = this.#seen(glob, cwd);
+    const found = this.seen(glob, cwd);
     if (found) return strictestOf(found.length > 0 ? found : this.#aimedAt(glob), test);
     const excepted = this.#exceptedNames();
     // No name can be made up for a bracket.
@@ -103,7 +109,7 @@ export class Files {
   /** Whether a glob could find a file whose name a program would read as a flag: any on the disk, or one of these. */
   mayBeFlag(glob: string, cwd: Cwd, flags: readonly string[]): boolean {
     if (!/^[*?[]/.test(glob)) return false;
-    const found = this.#seen(glob, cwd);
+    const found = this.seen(glob, cwd);
     if (found?.some((path) => /^[-+]/.test(path))) return true;
     return (!found || this.changed) && flags.some((flag) => witness(glob, flag) !== undefined);
   }
@@ -111,11 +117,12 @@ export class Files {
   /** The values that a word may give to a `for` loop. */
   namesFor(field: Field, cwd: Cwd): Field[] {
     if (field.glob === undefined || this.changed || this.file(field, cwd)) return [field];
-    const found = this.#seen(field.glob, cwd) ?? [];
+    const found = this.seen(field.glob, cwd) ?? [];
     return found.length > 0 ? found.map((text) => ({ text })) : [field];
   }
 
-  #seen(glob: string, cwd: Cwd): string[] | undefined {
+  /** What a glob matches, if the disk can be seen. */
+  seen(glob: string, cwd: Cwd): string[] | undefined {
     return this.disk && cwd !== undefined ? onDisk(glob, cwd, this.disk, this.steps) : undefined;
   }
 

@@ -6,6 +6,8 @@ import { LIMITS } from "../limits.ts";
 import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } from "./files.ts";
 import { contentsOf, type Found, filterOf, type Sweep, suspectsAmong } from "./sweep.ts";
 
+const SWEEPS = "goes through a folder that holds a file that";
+
 /** How a program puts its operands in their new place. */
 interface Placing {
   readonly links: boolean;
@@ -19,7 +21,7 @@ export function judgeTree(field: Field, cwd: Cwd, sweep: Sweep, files: Files): M
   return files.each(field, cwd, (path) => files.path(path, cwd) ?? judgeContents(path, cwd, sweep, files));
 }
 
-export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
+export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files, does = SWEEPS): Miss | undefined {
   const { place, disk, steps } = files;
   if (!place) return NO_FILES;
   const own = sweep.destroys ? judgeOwnFiles(path, cwd, files) : undefined;
@@ -34,9 +36,10 @@ export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files
   const keeps = filterOf(disk ? sweep : {});
   const miss = strictestOf(suspects, (inner) => {
     steps.spend(1);
-    return keeps(lastName(inner)) ? place.bounds.check(inner, cwd, context) : undefined;
+    const isTaken = keeps(lastName(inner)) && sweep.keeps?.(inner) !== false;
+    return isTaken ? place.bounds.check(inner, cwd, context) : undefined;
   });
-  return worded("goes through a folder that holds a file that", miss);
+  return worded(does, miss);
 }
 
 /** What a folder that cannot be seen would hold, if it is one that an `except` glob starts with. */

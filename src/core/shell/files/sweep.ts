@@ -1,4 +1,5 @@
 import type { Disk } from "../../disk.ts";
+import { tidy } from "../../scopes/path-text.ts";
 import { exact, type Field } from "../field.ts";
 import type { Steps } from "../limits.ts";
 import { matcher, trim } from "../patterns.ts";
@@ -11,6 +12,8 @@ export interface Sweep {
   readonly skipsHidden?: boolean | undefined;
   /** Whether it goes into a folder. By default it goes into all but `.git`. */
   readonly enters?: (folder: string) => boolean;
+  /** Whether it takes a file, by its full path. */
+  readonly keeps?: (file: string) => boolean;
   readonly includes?: readonly Field[];
   readonly excludes?: readonly Field[];
 }
@@ -73,4 +76,12 @@ export function filterOf({ includes = [], excludes = [] }: Sweep): (name: string
   if (includes.length === 0) return (name) => !patterns.some((pattern) => trim(name, pattern, "##") === "");
   const tests = patterns.map(matcher);
   return (name) => excludes.length > 0 || tests.some((matches) => matches(name));
+}
+
+/** As in Git, where `*` matches a slash, a folder stands for all that it holds, and a leading colon changes the rules. */
+export function pathspecTest(glob: string): (path: string) => boolean {
+  const tail = tidy(`/${glob}`).replaceAll("/**", "*");
+  if (glob.startsWith(":") || /[\\(]/.test(glob) || tail === "/") return () => true;
+  const tests = [tail, `${tail}/*`].map((each) => matcher(`*${each}`));
+  return (path) => tests.some((test) => test(path));
 }

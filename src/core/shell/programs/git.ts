@@ -41,13 +41,20 @@ const COMMANDS: Table = {
     guarded: "-O|--open-files-in-pager --no-index --no-exclude-standard",
     when: { "--untracked": { operands: ["text", "tree"], touches: "here" } },
   },
-  add: { ...REVISIONS, guarded: FROM_FILE, when: { "-f|--force": { operands: ["tree"] } } },
+  "add stage": {
+    ...REVISIONS,
+    stages: "operands",
+    values: { text: "--chmod" },
+    plain: "-A|--all -N|--intent-to-add -v|--verbose --ignore-errors --sparse",
+    guarded: `-i|--interactive --no-update --no-dry-run --no-patch ${FROM_FILE}`,
+    when: { "-f|--force": { forced: true }, "-u|--update -n|--dry-run -p|--patch": { stages: "none" } },
+  },
   commit: {
     ...REVISIONS,
     values: { text: `${MESSAGE} --author --date --trailer -C -c --fixup --squash`, file: "-F|--file -t|--template" },
     plain: "-a|--all -n|--no-verify -s|--signoff -q|--quiet -v --amend --allow-empty --no-edit --no-gpg-sign",
     attached: "-S|--gpg-sign -u|--untracked-files",
-    guarded: FROM_FILE,
+    guarded: `--interactive ${FROM_FILE}`,
   },
   branch: {
     operands: ["text"],
@@ -82,6 +89,7 @@ const COMMANDS: Table = {
     values: { text: MESSAGE, file: "--output" },
     implies: { "--delete": /^(drop|clear)$/ },
     guarded: `--delete -a|--all -u|--include-untracked --ext-diff ${FROM_FILE}`,
+    when: { "-u": { stages: "all" }, "-a": { stages: "all", forced: true } },
   },
   merge: { ...MERGE, values: { ...MERGE.values, text: `${MESSAGE} -X|--strategy-option` } },
   "cherry-pick revert": { ...MERGE, guarded: "--strategy" },
@@ -95,7 +103,7 @@ const COMMANDS: Table = {
   },
   "fetch pull ls-remote": { operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },
   clone: { guarded: `-u -c|--config --template ${REMOTE}` },
-  init: { values: { text: "-b|--initial-branch" }, guarded: "--template --separate-git-dir" },
+  init: { stages: "afresh", values: { text: "-b|--initial-branch" }, guarded: "--template --separate-git-dir" },
   archive: { ...REVISIONS, values: { file: "-o|--output" }, guarded: `--remote ${REMOTE}` },
   "apply am": { operands: ["file"], guarded: "--unsafe-paths" },
   config: {
@@ -119,7 +127,7 @@ export const GIT: Table = {
   git: {
     values: { folder: "-C", text: "-c --config-env --namespace", file: "--git-dir --work-tree" },
     plain: "-P|--no-pager --no-optional-locks --literal-pathspecs --no-replace-objects -v|--version",
-    guarded: "-c --config-env --exec-path --git-dir --work-tree -p|--paginate",
+    guarded: "-c --config-env --exec-path --git-dir --work-tree -p|--paginate --icase-pathspecs",
     commands: COMMANDS,
   },
 };

@@ -80,6 +80,13 @@ export interface Program {
   readonly skipsHidden?: boolean;
   /** As a recursive reader, it follows the links that it meets. */
   readonly follows?: true;
+  /**
+   * The new files that it gives to Git: those under its `operands`, `all` in the repository, or `none`. `afresh`: it starts
+   * a repository, in which the ignore files of the folders above no longer count.
+   */
+  readonly stages?: "operands" | "all" | "none" | "afresh";
+  /** It stages ignored files too. */
+  readonly forced?: true;
   /** It sets the variables that stand before the command that it runs. */
   readonly assigns?: true;
   /** It hands names that the line does not show to the command that it runs. */
