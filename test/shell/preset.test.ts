@@ -63,6 +63,20 @@ lines(judge, "allow")`
   pnpm exec bob
   pnpm -F web test
   nyc --require ts-node/register --extension .ts mocha
+  c8 --100 --merge-async --exclude-after-remap mocha
+  nyc --silent --show-process-tree --no-source-map mocha
+  nyc merge .nyc_output coverage/all.json
+  concurrently -m 2 "tsc -w" vite
+  tsup src/a.ts --watch --onSuccess "node dist/a.js"
+  vp test --run && vp check --fix && vp pack
+  oxnode src/a.ts
+  npm why zod; npm root; npm restart
+  pnpm t
+  yarn node src/a.ts
+  yarn workspaces list
+  NODE_OPTIONS="--no-experimental-strip-types --disable-warning=DEP0040" mocha
+  ESLINT_USE_FLAT_CONFIG=false eslint src
+  truncate -s 0 a.log && xz -k a.log && unlink a.log
   go env GOPATH
   deno run -A src/a.ts
   node --test test/
@@ -166,6 +180,27 @@ lines(judge, "else")`
   git stash -u
   python -c 'print(1)'
   python -m http.server
+  c8 --all true docker run x
+  nyc --cache false docker run x
+  c8 --silent mocha docker run x
+  nyc --100 mocha docker run x
+  nyc merge .nyc_output ../all.json
+  tsup --onSuccess "docker run x"
+  tsc-watch --onFailure="cat .env"
+  vp pack --on-success "docker run x"
+  vp add left-pad
+  yarn vp add left-pad
+  npx vp test
+  oxnode -e 1
+  yarn node -e 1
+  yarn workspaces foreach exec docker run x
+  npm root -g
+  NODE_OPTIONS="--disable-warning=A --require=/tmp/a.js" mocha
+  NODE_OPTIONS=--inspect mocha
+  NODE_TLS_REJECT_UNAUTHORIZED=0 npm test
+  xz -c .env
+  shuf .env
+  mustache .env src/a.ts
   make SHELL=x
   docker run x
   /tmp/tool
@@ -191,6 +226,10 @@ lines(judge, "deny")`
   git push -f
   echo x > policy.json
   gunzip policy.json.gz
+  unxz policy.json.xz
+  truncate -s 0 policy.json
+  shuf -o policy.json src/a.ts
+  c8 --all true git push -f
   sed -i s/a/b/ *.json
   rm -rf .claude
   git push origin +main

@@ -1,4 +1,5 @@
-const anyOf = (names: string, flags = "") => new RegExp(`^(?:${names.trim().split(/\s+/).join("|")})$`, flags);
+const either = (patterns: string) => `(?:${patterns.trim().split(/\s+/).join("|")})`;
+const anyOf = (names: string, flags = "") => new RegExp(`^${either(names)}$`, flags);
 
 /** Variables that the shell or a common program reads to find code, settings, files or servers. */
 const STEERING = anyOf(`
@@ -9,6 +10,12 @@ const STEERING = anyOf(`
   (PYTHON|PYTEST|PERL|RUBY|CARGO|RUST|LESS|MAKE|KUBE|HUSKY)\\w* GO(FLAGS|ROOT|PROXY|ENV|BIN|TOOLCHAIN) \\w*(PAGER|EDITOR) VISUAL
   BROWSER CC CXX LD AR \\w*FLAGS TAR_OPTIONS VIRTUAL_ENV (npm_config|NPM_CONFIG)_\\w+ \\w+_(proxy|PROXY)`);
 
+/** Node's flags that load no code, name no file and open no port. */
+const NODE_FLAG = either(`
+  max[-_](old|semi)[-_]space[-_]size=\\d+ expose-gc openssl-legacy-provider enable-source-maps trace-[a-z]+
+  experimental-vm-modules (no-)?experimental-(strip|transform)-types
+  no-warnings disable-warning=\\w+ (no|throw|pending)-deprecation unhandled-rejections=[a-z]+`);
+
 /** Assignments that change neither what runs nor where it reads and writes. */
 const HARMLESS = anyOf(
   `(CI|NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|COLOR(TERM)?|TERM|COLUMNS|LINES|TZ|LANG(UAGE)?|LC_[A-Z]+|PORT)=.*
@@ -17,12 +24,13 @@ const HARMLESS = anyOf(
   (?!LD_|GIT_)\\w+_(DEBUG|LOG|LOG_LEVEL|COLOR|NO_WARNINGS|TELEMETRY_DISABLED|TEST_THREADS|NUM_THREADS)=[\\w,:=*.-]*
   (TEST_\\w+|\\w+_TESTS?|\\w+_SEED)=(\\d*|true|false) (NODE_V8_COVERAGE|TS_NODE_PROJECT)=.*
   (RUST_BACKTRACE|CARGO_INCREMENTAL|CGO_ENABLED|GOOS|GOARCH|GOMAXPROCS|GO111MODULE|TS_NODE_TRANSPILE_ONLY)=\\w*
+  (NODE_DISABLE_COLORS|NODE_PENDING_DEPRECATION|TS_NODE_FILES|BABEL_DISABLE_CACHE|ESLINT_USE_FLAT_CONFIG|RUST_MIN_STACK)=\\w*
   PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8|IOENCODING|FAULTHANDLER|DEVMODE|WARNINGS)=[\\w-]*
   (C|CXX|CPP|RUST|RUSTDOC)FLAGS=((-O[0-3sgz]?|-g\\d?|-W[\\w=-]+|-[DA][\\w=]+|-[DAW]\\s\\w+|-std=[\\w+]+|-fsanitize=[a-z,]+|-fPIC)(\\s|$))*
   (CC|CXX)=(cc|gcc|clang|(c|g|clang)\\+\\+)(-\\d+)?
   GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)=.*|(TERMINAL_PROMPT|OPTIONAL_LOCKS)=0)
   (GIT_)?PAGER=(cat)? (GIT_)?EDITOR=(true|:)
-  NODE_OPTIONS=(\\s*--(max[-_]old[-_]space[-_]size=\\d+|experimental-vm-modules|enable-source-maps|no-warnings|no-deprecation|trace-[a-z]+|expose-gc|openssl-legacy-provider))*`,
+  NODE_OPTIONS=(\\s*--${NODE_FLAG})*`,
   "s",
 );
 

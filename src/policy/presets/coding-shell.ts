@@ -31,7 +31,7 @@ const FILES = words(`
   ls tree find fd cat head tail wc nl tac rev stat file du df diff cmp comm grep egrep fgrep rg sed awk jq sort uniq cut
   tr paste column fold tee xxd od hexdump strings base64 md5sum sha1sum sha256sum shasum mkdir touch cp mv rm rmdir ln
   chmod tar zip gzip gunzip zcat expand less more cloc tokei cksum sha512sum sha224sum sha384sum b2sum base32 join fmt
-  unexpand numfmt tsort iconv dos2unix unix2dos`);
+  unexpand numfmt tsort iconv dos2unix unix2dos shuf truncate unlink bzip2 bunzip2 xz unxz`);
 
 const GIT = under(
   "git",
@@ -48,8 +48,11 @@ const SCRIPTS = `run, test, start, build, lint, format, typecheck, check, dev, c
   ls, list, why, pack, --version, -v`;
 
 const JAVASCRIPT = [
-  ...under("npm", "run, run-script, test, t, start, ls, list, explain, pack, pkg get, --version, -v"),
+  ...under("npm", "run, run-script, test, t, start, stop, restart, pack"),
+  ...under("npm", "ls, list, ll, explain, why, root, prefix, pkg get, --version, -v"),
   ...["pnpm", "yarn"].flatMap((manager) => under(manager, SCRIPTS)),
+  ...["pnpm t", "pnpm root", "yarn node", "yarn workspaces list", "yarn workspaces info"],
+  ...under("vp", "build, pack, dev, preview, test, check, lint, fmt"),
   ...under("bun", "run, test, build, --version"),
   ...under("deno", "run, test, check, fmt, lint, task, bench, coverage, bundle, doc, --version"),
   ...under("playwright", "test"),
@@ -63,7 +66,7 @@ const JAVASCRIPT = [
   ...under("node-gyp", "build, rebuild, configure, clean"),
   ...words("node tsx ts-node vite-node babel-node nodemon turbo nx gulp grunt wireit run-s run-p npm-run-all"),
   "NODE_PATH=",
-  ...words("npm-run-all2 esno jiti ts-node-dev jake hereby lint-staged"),
+  ...words("npm-run-all2 esno jiti oxnode ts-node-dev jake hereby lint-staged"),
   // Compilers and bundlers.
   ...words(`
     tsc tsgo vue-tsc svelte-check flow babel swc coffee vite esbuild rollup rolldown webpack rspack parcel browserify
@@ -71,7 +74,7 @@ const JAVASCRIPT = [
     dts-bundle-generator obuild mkdist tsdx tsc-alias tsc-watch pkg-utils ts-scripts preconstruct bob buble brfs
     derequire react-scripts lessc cleancss svgo peggy nearleyc ts-to-zod pbjs pbts protoc wasm-pack
     tspc ttsc tsify watchify webpack-cli esbuild-register bundt kcd-scripts unbundle sucrase regenerator cjs-to-esm
-    google-closure-compiler minify html-minifier csso stylus node-sass autoprefixer pug handlebars pegjs jison
+    google-closure-compiler minify html-minifier csso stylus node-sass autoprefixer pug handlebars mustache pegjs jison
     lezer-generator tree-sitter node-gyp-build prebuildify napi cmake-js asc wasm-opt wat2wasm graphql-codegen
     openapi-typescript json2ts downlevel-dts typescript-json-schema api-documenter rollup-plugin-dts gen-esm-wrapper
     svelte-package eleventy genversion exorcist flow-remove-types flow-copy-source rescript bsb spago brunch tsb

@@ -62,6 +62,19 @@ const TESTS: Program = {
   packaged: true,
 };
 
+const COVERAGE: Program = {
+  ...RUNNER,
+  values: {
+    maybe: `-r|--reporter -x|--exclude -n|--include -e|--extension --lines --branches --functions --statements -i|--require
+      -o|--report-dir|--reports-dir --temp-dir|--temp-directory --src --config --nycrc-path`,
+  },
+  plain: `-a|--all --check-coverage --clean --no-clean --no-cache --no-source-map --per-file --skip-full
+    --exclude-after-remap --exclude-node-modules`,
+  packaged: true,
+  // In `--all true curl`, `true` is the flag's value and the command comes after it.
+  commands: { "report check-coverage": {}, "true false": { opaque: true } },
+};
+
 const COMPILER: Program = {
   values: { text: "-D", file: "-I -L -o" },
   guarded: "-wrapper -fplugin -specs --specs -B",
@@ -83,7 +96,7 @@ const GO: Program = {
 
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
 export const TOOLCHAINS: Table = {
-  "node nodejs tsx ts-node ts-node-dev babel-node vite-node esno jiti": NODE,
+  "node nodejs tsx ts-node ts-node-dev babel-node vite-node esno jiti oxnode": NODE,
   deno: { commands: { "eval repl": { opaque: true }, run: DENO_RUN }, plain: "--version" },
   "npx bunx pnpx": PACKAGE_RUNNER,
   npm: {
@@ -100,23 +113,27 @@ export const TOOLCHAINS: Table = {
       unlink unplug up upgrade upgrade-interactive version versions why workspace workspaces`,
   },
   bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
-  "c8 nyc": {
-    ...RUNNER,
-    values: {
-      maybe: `-r|--reporter -x|--exclude -n|--include -e|--extension --lines --branches --functions --statements -i|--require
-        -o|--report-dir|--reports-dir --temp-dir|--temp-directory --src --config --nycrc-path`,
-    },
-    plain: "-a|--all --100 --check-coverage --clean -s|--silent --cache --no-cache --no-clean --per-file --skip-full",
-    packaged: true,
-    commands: { "report check-coverage": {} },
+  // Each takes the word after a flag that it lacks as a value, so they do not share their plain flags.
+  c8: { ...COVERAGE, plain: `${COVERAGE.plain} --100 --merge-async --experimental-monocart` },
+  nyc: {
+    ...COVERAGE,
+    plain: `${COVERAGE.plain} -s|--silent --cache --source-map --produce-source-map --show-process-tree --skip-empty`,
+    commands: { ...COVERAGE.commands, merge: {} },
   },
   concurrently: {
     operands: ["line"],
-    values: { text: "-n|--names -c|--prefix-colors" },
+    values: { text: "-n|--names -c|--prefix-colors -m|--max-processes" },
     plain: "-k|--kill-others",
     packaged: true,
   },
   nodemon: { values: { line: "-x|--exec" }, guarded: "-x", packaged: true, launches: true },
+  "tsup tsdown tsc-watch vp": {
+    values: {
+      line: "--onSuccess|--on-success --onFirstSuccess --onFailure --onEmit --onCompilationStarted --onCompilationComplete",
+    },
+    packaged: true,
+    launches: true,
+  },
   "vitest jest mocha playwright": TESTS,
   "python python2 python3": {
     ...SCRIPT,
