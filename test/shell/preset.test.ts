@@ -214,6 +214,7 @@ lines(judge, "needs_approval")`
   .venv/bin/pip install requests
   python -m pip install requests
   python3.12 -m pip install requests
+  cat coverage/lcov.info | ./node_modules/.bin/coveralls
   sudo make install
   mvn clean deploy
   gradle build publish

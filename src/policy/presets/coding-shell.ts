@@ -179,7 +179,9 @@ export const allow: readonly string[] = [
 /** What reaches the network or other people, even when a program of the project's own is the one that does it. */
 export const ask: readonly string[] = [
   ...words("curl wget ssh scp sftp rsync nc ncat socat telnet ftp gh sudo doas su"),
-  ...words("aws gcloud az vercel netlify wrangler firebase twine gh-pages semantic-release release-it"),
+  ...words(
+    "aws gcloud az vercel netlify wrangler firebase twine gh-pages semantic-release release-it coveralls codecov",
+  ),
   ...words("deploy.sh publish.sh release.sh"),
   ...under("git", "push, pull, fetch, clone"),
   ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) =>
