@@ -1,18 +1,20 @@
 // How many ordinary commands the coding preset passes with no prompt.
 //
-//   node bench/shell-corpus.mjs [--misses] [FOLDER…]
+//   node bench/shell-corpus.mjs [--misses] [--fresh] [FOLDER…]
 //
 // Commands come from the `scripts` of each package.json and the shell blocks of each README or CONTRIBUTING file under
-// the folders (default: node_modules). They are only decided on, never run. Packages are split in two by a hash of
-// their name: the preset is tuned on one half, which `--misses` lists, and the other is held out.
+// the folders (default: node_modules). They are only decided on, never run. The preset is tuned on these, and `--misses`
+// lists where it disagrees with the rule below. `--fresh` also downloads and measures packages that it was not tuned on.
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { buildSync } from "esbuild";
+
+/** Each of these ships its dependencies inside its own archive. Whoever tunes on their commands must pick others. */
+const FRESH = ["npm@6.14.18", "npm@11.19.1", "nyc@13.3.0", "tap@16.3.10"];
 
 /** The rule for "leaves the project". It reads the text alone, and knows nothing of Remit's verdict. */
 const LEAVES = [
@@ -97,51 +99,78 @@ async function decide(commands) {
   }
 }
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: "boolean" } } });
-const found = new Map();
-const users = new Map();
-const programOf = (text) => text.replace(/^(\w+=\S*\s+)+/, "").split(/\s/)[0];
-for (const folder of positionals.length > 0 ? positionals : ["node_modules"])
-  for (const file of filesUnder(folder)) {
-    const half =
-      createHash("sha256")
-        .update(basename(dirname(file)))
-        .digest()[0] % 2
-        ? "held out"
-        : "tuned on";
-    for (const { text } of commandsIn(file))
-      users.set(programOf(text), (users.get(programOf(text)) ?? new Set()).add(basename(dirname(file))));
-    // A command that both halves hold counts as tuned on.
-    for (const command of commandsIn(file))
-      if (found.get(command.text)?.half !== "tuned on")
-        found.set(command.text, { ...command, half, inside: !LEAVES.some((rule) => rule.test(command.text)) });
-  }
+const commandsUnder = (folders) =>
+  folders
+    .flatMap((folder) => [...filesUnder(folder)])
+    .flatMap((file) => commandsIn(file).map((command) => ({ ...command, owner: basename(dirname(file)) })));
 
-// A README often shows a program that is only its own example. One that no other package runs is left out.
-const commands = [...found.values()].filter(
-  ({ kind, text }) => kind === "scripts" || users.get(programOf(text)).size > 1,
-);
-const decisions = await decide(commands);
-const judged = commands.map((command, at) => ({ ...command, ...decisions[at] }));
-const share = (some) => {
+/** The archives are unpacked and read. Nothing in them is installed or run. */
+function commandsInPackages(specs) {
+  const cwd = mkdtempSync(join(tmpdir(), "remit-packages-"));
+  try {
+    for (const spec of specs) {
+      const archive = execFileSync("npm", ["pack", "--ignore-scripts", "--loglevel=error", spec], {
+        cwd,
+        encoding: "utf8",
+      });
+      mkdirSync(join(cwd, spec));
+      execFileSync("tar", ["-xzf", archive.trim(), "-C", spec, "--strip-components=1"], { cwd });
+    }
+    return commandsUnder([cwd]);
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+/** Each text once. A README often shows a program that is only its own example, so one that no other runs is left out. */
+function ordinary(commands) {
+  const programOf = (text) => text.replace(/^(\w+=\S*\s+)+/, "").split(/\s/)[0];
+  const users = new Map();
+  for (const { text, owner } of commands)
+    users.set(programOf(text), (users.get(programOf(text)) ?? new Set()).add(owner));
+  const kept = commands.filter(({ kind, text }) => kind === "scripts" || users.get(programOf(text)).size > 1);
+  return [...new Map(kept.map((command) => [command.text, command])).values()];
+}
+
+function share(some) {
   const passed = some.filter(({ decision }) => decision === "allow").length;
   return `${passed}/${some.length} (${((100 * passed) / some.length).toFixed(1)}%)`;
-};
-console.table(
-  ["tuned on", "held out"].flatMap((half) =>
+}
+
+async function report(title, found) {
+  const commands = ordinary(found);
+  const decisions = await decide(commands);
+  const judged = commands.map((command, at) => ({
+    ...command,
+    ...decisions[at],
+    inside: !LEAVES.some((rule) => rule.test(command.text)),
+  }));
+  console.log(`${title}: ${new Set(found.map(({ owner }) => owner)).size} packages`);
+  console.table(
     ["scripts", "READMEs", "both"].map((source) => {
-      const some = judged.filter((each) => each.half === half && (source === "both" || each.kind === source));
+      const some = judged.filter(({ kind }) => source === "both" || kind === source);
       return {
-        half,
         source,
         all: share(some),
         "inside the project": share(some.filter(({ inside }) => inside)),
         "leaving it": share(some.filter(({ inside }) => !inside)),
       };
     }),
-  ),
-);
-if (values.misses)
-  for (const { half, inside, decision, text, reason } of judged)
-    if (half === "tuned on" && inside !== (decision === "allow"))
-      console.log(`${decision}\t${JSON.stringify(text)}\t${reason}`);
+  );
+  return judged;
+}
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { misses: { type: "boolean" }, fresh: { type: "boolean" } },
+});
+const tunedOn = commandsUnder(positionals.length > 0 ? positionals : ["node_modules"]);
+for (const { inside, decision, text, reason } of await report("Tuned on", tunedOn))
+  if (values.misses && inside !== (decision === "allow"))
+    console.log(`${decision}\t${JSON.stringify(text)}\t${reason}`);
+if (values.fresh) {
+  const owners = new Set(tunedOn.map(({ owner }) => owner));
+  const texts = new Set(tunedOn.map(({ text }) => text));
+  const unseen = commandsInPackages(FRESH).filter(({ owner, text }) => !owners.has(owner) && !texts.has(text));
+  await report("Fresh", unseen);
+}
