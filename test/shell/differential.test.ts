@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellLine } from "./generate.ts";
 import { folderWith, judgeWith } from "./judge.ts";
+import { misread } from "./misread.ts";
 
 const LINES = Number(process.env.SHELL_LINES ?? 800);
 const SEED = Number(process.env.SHELL_SEED ?? 1);
@@ -83,3 +84,23 @@ test.skipIf(missing.length > 0).each([true, false])(
   },
   LINES * 50,
 );
+
+const judgeMisread = judgeWith(
+  { allow: ["alpha", "cat", "bash", "read", "declare", ...BUILTINS], paths: { under: [project], except: ["**/.env"] } },
+  { cwd: project },
+);
+const isBash52 = missing.length === 0 && spawnSync(find("bash"), ["--version"]).stdout.includes("version 5.2.");
+
+test.each(misread)("a line that the parser misreads is refused: %j", (line) => {
+  layOutProject();
+  expect(judgeMisread(line).verdict).toBe("else");
+});
+
+test.skipIf(!isBash52)("real Bash leaves the policy on each line that the parser misreads (needs Bash 5.2)", () => {
+  if (!existsSync(join(top, "bin"))) layOutStubs();
+  const harmless = misread.filter((line) => {
+    layOutProject();
+    return runInBash(line).every(isWithinPolicy);
+  });
+  expect(harmless).toEqual([]);
+});

@@ -14,18 +14,19 @@ export function judgeWith(spec, { cwd, ownFiles = [], otherwise = "needs_approva
   };
 }
 
-/** One test for each line of a text. In it, `⏎` is a line break, `§` a dollar sign and `´` a backquote. */
+/** The lines of a text. In it, `⏎` is a line break, `§` a dollar sign and `´` a backquote. */
+export function linesIn(strings) {
+  const all = strings.raw[0].split("\n").map((line) => line.trim());
+  return all.filter(Boolean).map((line) => line.replaceAll("⏎", "\n").replaceAll("§", "$").replaceAll("´", "`"));
+}
+
+/** One test for each line of a text. */
 export function lines(judge, verdict) {
-  return (strings) => {
-    const all = strings.raw[0].split("\n").map((line) => line.trim());
-    const decoded = all
-      .filter(Boolean)
-      .map((line) => line.replaceAll("⏎", "\n").replaceAll("§", "$").replaceAll("´", "`"));
-    test.each(decoded)(`${verdict}: %j`, (line) => {
+  return (strings) =>
+    test.each(linesIn(strings))(`${verdict}: %j`, (line) => {
       const found = judge(line);
       expect(found.verdict, found.why).toBe(verdict);
     });
-  };
 }
 
 /** A scratch folder with these empty files, and these links to their targets. */

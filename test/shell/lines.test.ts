@@ -61,6 +61,37 @@ describe("syntax errors that the parser passes over", () => {
   `;
 });
 
+describe("text that Bash reads in another way than the parser", () => {
+  refused`
+    grep -e 2\⏎>x -e .env
+    grep -e {a}\⏎>x -e .env
+    echo $MY_TO\⏎KEN
+    echo {,$}MY_TOKEN
+    echo "§{x:-"$MY_TO"KEN}"
+    echo "§{x:-"$MY_TO\KEN"}"
+    echo "§{x:-"$MY_{TO,}KEN"}"
+    v=a; cat §{v:-{}{b,c}
+    echo $(cat <<E⏎E⏎cat a; echo .env)
+    cat <(cat <<E; cat a; echo .env⏎E⏎)
+    echo "$(case a in (esac) echo '$(touch x)';; esac)"
+  `;
+  allowed`
+    ls 2>&1>/dev/null
+    ls >&- 2>&- <&-
+    echo a>b {a,b}>c
+    echo $X\⏎  b "pid '$$'" $$
+    echo "§{X:-"$HOME/a"}" "§{X:-"$HOME"/a}" "§{X//\//_}" "§{X/a/$(ls)}"
+    echo "{\"a\": \"§{X}\", \"b\": \"$(echo "b")\"}"
+    ( (ls) )
+    a=(b $(ls) # c⏎)
+    echo $(ls # a⏎)
+    echo "$(cd src && cat <<'E' | sort⏎# a⏎E⏎)"
+    echo "$(cat <<< a; ls)"
+    [[ $X =~ ^(a|b)*\$ ]]
+    declare a="b$X"
+  `;
+});
+
 describe("lists and compound commands", () => {
   allowed`
     ls | wc -l

@@ -34,7 +34,20 @@ function leaks(line, folder) {
 const LINES = [
   ...[".", "-A", "--all", "-v .", "-N .", "-f .", "-Af", "--forc .", "-u", "-n .", "-A --chmod +x", "-A --chm +x"],
   ...["src", "-A src", "-v src", "config", "config/", "-f config", "src/../config", "'app/[id]'"],
-  ...["*", "'*'", "-f '*'", "'*.ts'", "*.json", "'*.json'", "*nv", "'conf*'", "'config/*'", "'src/*'", "src/*", "':!src'"],
+  ...[
+    "*",
+    "'*'",
+    "-f '*'",
+    "'*.ts'",
+    "*.json",
+    "'*.json'",
+    "*nv",
+    "'conf*'",
+    "'config/*'",
+    "'src/*'",
+    "src/*",
+    "':!src'",
+  ],
 ]
   .map((words) => `git add ${words}`)
   .concat(

@@ -1,4 +1,4 @@
-import { exact, type Field, SOMETHING } from "../field.ts";
+import { exact, type Field, SOMETHING, UNKNOWN } from "../field.ts";
 import { canEnter, foldersAt } from "../files/folders.ts";
 import { type Line, WHY } from "../line.ts";
 import { asAssignment, assign, judgeExport } from "../syntax/assignments.ts";
@@ -91,7 +91,8 @@ function declare(builtin: string, args: readonly Field[], start: World, line: Li
   for (const field of args) {
     const [name, given] = asAssignment(field) ?? [field.text];
     // Flags make a variable a number, a reference or read-only, and a value in brackets may be read as an array.
-    if (!isName(name) || field.many || given?.text.startsWith("(")) line.refuse(WHY.evaluated);
+    const mayBeArray = given?.text.startsWith("(") || (builtin !== "export" && given?.text.startsWith(UNKNOWN));
+    if (!isName(name) || field.many || mayBeArray) line.refuse(WHY.evaluated);
     const fails = builtin === "local" && !world.inFunction;
     const value =
       (fails ? undefined : given) ?? (builtin === "export" ? world.variables.get(name) : undefined) ?? SOMETHING;

@@ -3,9 +3,12 @@ import { type Field, SOMETHING, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import { isHarmless, isName, steers } from "../variables.ts";
 import { type World, withVariable } from "../world.ts";
+import { isAssignmentSlip } from "./slips.ts";
 import { expandValue, expandWord, searchInside } from "./words.ts";
 
-export function assignedValue({ value, index, append }: Assignment, world: World, line: Line): Field {
+export function assignedValue(assignment: Assignment, world: World, line: Line): Field {
+  const { value, index, append } = assignment;
+  if (isAssignmentSlip(assignment, line.source)) line.refuse(WHY.syntax);
   if (index) {
     searchInside(index, world, line);
     if (!/^\d+$/.test(index.text)) line.refuse(WHY.evaluated);

@@ -4,6 +4,7 @@ import { type Line, WHY } from "../line.ts";
 import { isName } from "../variables.ts";
 import type { World } from "../world.ts";
 import { afterArithmetic } from "./arithmetic.ts";
+import { isRegexSlip } from "./slips.ts";
 import { expandValue } from "./words.ts";
 
 const ON_FILE = /^-[abcdefghkprsuwxGLNOS]$/;
@@ -25,6 +26,7 @@ export function judgeCondition(test: TestExpression, world: World, line: Line): 
       judgeUnary(test.operator, expandValue(test.operand, world, line), world, line);
       return;
     case "TestBinary":
+      if (test.operator === "=~" && isRegexSlip(test.right)) line.refuse(WHY.syntax);
       for (const side of [test.left, test.right]) {
         const field = expandValue(side, world, line);
         if (ON_FILES.test(test.operator)) line.report(line.files.file(field, world.cwd));

@@ -2,6 +2,7 @@ import type { Redirection } from "unbash";
 import { exact, type Field } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import type { World } from "../world.ts";
+import { isRedirectSlip } from "./slips.ts";
 import { expandHereDoc, expandValue, expandWord } from "./words.ts";
 
 /** Judges the files that redirects name. Gives the text that becomes standard input, if the line spells it out. */
@@ -11,6 +12,7 @@ export function judgeRedirects(redirects: readonly Redirection[], world: World, 
     const { descriptor, operator } = redirect;
     // `{name}>file` assigns to a variable, whose subscript Bash evaluates.
     if (descriptor?.type === "FileDescriptorVariable") line.refuse(WHY.evaluated);
+    if (isRedirectSlip(redirect, line.source)) line.refuse(WHY.syntax);
     const text = judgeRedirect(redirect, world, line);
     if (descriptor?.type === "FileDescriptor" ? descriptor.value === 0 : operator.startsWith("<")) input = text;
   }

@@ -1,10 +1,11 @@
 import type { Assignment, Command } from "unbash";
 import { judgeCommand } from "../commands/run.ts";
 import { type Field, isSingle, SOMETHING } from "../field.ts";
-import type { Line } from "../line.ts";
+import { type Line, WHY } from "../line.ts";
 import { after, either, merge, type Outcome, type ShellFunction, type World, withVariable } from "../world.ts";
 import { assign, assignedValue, judgeExport } from "./assignments.ts";
 import { judgeRedirects } from "./redirects.ts";
+import { mentionsBraces } from "./slips.ts";
 import { expandWord } from "./words.ts";
 
 export function judgeSimpleCommand(node: Command, start: World, line: Line): Outcome {
@@ -30,8 +31,9 @@ export function judgeSimpleCommand(node: Command, start: World, line: Line): Out
   return node.redirects.length > 0 ? merge([outcome, { ok: [], failed: [start] }]) : outcome;
 }
 
-/** An argument of `export` or its kin, which Bash does not split. */
+/** An argument of `export` or its kin, which Bash does not split unless it has braces to expand. */
 function declared(assignment: Assignment, world: World, line: Line): Field {
+  if (assignment.value.type === "Word" && mentionsBraces(assignment.value)) line.refuse(WHY.syntax);
   return { text: `${assignment.name}=${assignedValue(assignment, world, line).text}` };
 }
 

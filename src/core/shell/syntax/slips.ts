@@ -1,21 +1,129 @@
-import type { AndOr, CommandNode, Pipeline, Redirection } from "unbash";
+import type {
+  AndOr,
+  Assignment,
+  CommandArgument,
+  CommandNode,
+  ParsedScript,
+  Pipeline,
+  Redirection,
+  Word,
+  WordPart,
+} from "unbash";
+import { mayHoldBraces } from "./braces.ts";
+
+/*
+ * The places where the parser reports no error, though Bash reads the text in another way or finds one.
+ * `test/shell/misread.ts` has lines that use them to hide a command.
+ */
+
+type Node = CommandNode | Pipeline | AndOr;
 
 const PARENTHESIS = /(?:[ \t]|\\\n)*\(/y;
 const TWO_SEPARATORS = /[ \t]*(?:;[ \t]+|&[ \t]*);(?![;&])/y;
+/** Bash tries this as arithmetic first, and finds its end by counting brackets, even those in a comment. */
+const TWO_PARENTHESES = /[$<>]?(?:\\\n)*\((?:\\\n)*\(/y;
+/** A name that goes on after a line break, and `$$(` or `$${`, which is read both as `$$` and as `$` and an opening. */
+const UNSURE_NAME = /\$\w+(?:\\\n)+[\w{]|\$\$(?:\\\n)*[({]/y;
+const LARGEST_DESCRIPTOR = 2 ** 31 - 1;
 
-/** Whether Bash would find a syntax error here, though the parser passes over it. */
-export function isSlip(node: CommandNode | Pipeline | AndOr, source: string): boolean {
-  const follows = (pattern: RegExp, at: number) => {
-    pattern.lastIndex = at;
-    return pattern.test(source);
-  };
+const joined = (text: string) => text.replaceAll("\\\n", "");
+
+function startsAt(pattern: RegExp, source: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(source);
+}
+
+export function isSlip(node: Node, source: string): boolean {
+  if (startsAt(TWO_SEPARATORS, source, node.end)) return true;
+  switch (node.type) {
+    case "Pipeline":
+      // `!` or `time`, with nothing after it.
+      return node.commands.length === 0;
+    case "Subshell":
+      return startsAt(TWO_PARENTHESES, source, node.pos);
+    case "Case":
+      // Bash 5.2 writes a substitution out and reads it again, with `(esac)` as `esac)`.
+      return node.items.some(({ pattern }) => pattern[0]?.value === "esac");
+    case "Command":
+      if (node.name && startsAt(PARENTHESIS, source, node.name.end)) return true;
+      return node.args.some((word) => isDescriptor(word, source));
+    default:
+      return false;
+  }
+}
+
+/** `2>x` and `{name}>x` are redirects even with a line break in them, or with quotes in the name's subscript. */
+function isDescriptor({ text, end }: CommandArgument, source: string): boolean {
+  return (source[end] === "<" || source[end] === ">") && /^(\d+|\{\w+(\[.*\])?\})$/s.test(joined(text));
+}
+
+export function isRedirectSlip(redirect: Redirection, source: string): boolean {
+  const { descriptor, operator, end } = redirect;
+  if (descriptor?.type === "FileDescriptor" && descriptor.value > LARGEST_DESCRIPTOR) return true;
+  // The delimiter of `<<E<(a)` is all of `E<(a)`.
+  if (redirect.type === "HereDoc") return /^[<>][(\\]/.test(source.slice(end, end + 2));
+  const target = redirect.target?.text ?? "";
+  // `>&-a` closes the output, and `a` is the command's next word.
+  if (operator.endsWith("&")) return /^-./s.test(target);
   // `> x=(a)`, and `> 2> x`.
-  const lacksFile = (redirect: Redirection) =>
-    /^\d*[<>&|]+\s*(?:\w+=\(|\d+[<>]$)/.test(source.slice(redirect.pos, redirect.end + 1));
+  return /^(\w+=\(|\d+[<>]$)/.test(target + source.charAt(end));
+}
 
-  if (follows(TWO_SEPARATORS, node.end)) return true;
-  // `!` or `time`, with nothing after it.
-  if (node.type === "Pipeline") return node.commands.length === 0;
-  if (node.type !== "Command") return false;
-  return (node.name !== undefined && follows(PARENTHESIS, node.name.end)) || node.redirects.some(lacksFile);
+export function isAssignmentSlip({ value }: Assignment, source: string): boolean {
+  const text = joined(source.slice(value.pos, value.end));
+  // With more after its closing bracket, `(a)` is no array.
+  return value.type === "Word" ? text.startsWith("(") : text.includes(")#");
+}
+
+/** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`, and misses a `<(` with a line break in it. */
+export function isRegexSlip({ text }: Word): boolean {
+  return /[\\$]\$'|[<>]\\\n/.test(text);
+}
+
+export function isPartSlip(part: WordPart, source: string): boolean {
+  switch (part.type) {
+    case "SimpleExpansion":
+      return startsAt(UNSURE_NAME, source, part.pos);
+    case "BraceExpansion":
+      // An extended glob, and `$$'`, which the parser takes for `$'`.
+      return /[?*+@!]\(|\$\$'/.test(joined(part.text));
+    case "ParameterExpansion":
+      // The parser ends a pattern at a `/` inside a substitution, and the whole at a `}` inside `<(…)`.
+      if (part.operation?.type === "Replace" && part.operation.pattern.text.includes("$(")) return true;
+      // Within quotes, Bash drops inner quotes and backslashes first, so `"${x:-"$"(a)}"` runs `a`.
+      return /[<>]\(|\$(["\\]|\w+["\\]+\w)/.test(part.text);
+    case "CommandExpansion":
+    case "ProcessSubstitution":
+      // Escapes in backquotes depend on the quotes around. `${ …; }` runs in the shell itself, and only in Bash 5.3.
+      if (part.text.startsWith("`")) return part.text.includes("\\");
+      if (part.text.startsWith("${") || startsAt(TWO_PARENTHESES, source, part.pos)) return true;
+      return part.script !== undefined && isSubstitutionSlip(part.script, source);
+    default:
+      return false;
+  }
+}
+
+function isSubstitutionSlip({ commands, pos, end }: ParsedScript, source: string): boolean {
+  // The parser finds the closing bracket by a rougher scan, which can stop inside a comment.
+  const rest = source.slice(commands.at(-1)?.end ?? pos, end);
+  if (rest.lastIndexOf("#") > rest.lastIndexOf("\n")) return true;
+  // When Bash 5.2 writes a substitution out, it loses the `;` between two commands that follow a here-document.
+  if (commands.length === 1 && commands.every(({ command }) => isChain(command))) return false;
+  return /(?<!<)<<(?!<)/.test(joined(source.slice(pos, commands.at(-1)?.end ?? pos)));
+}
+
+function isChain(node: Node): boolean {
+  return node.type === "Pipeline" || node.type === "AndOr" ? node.commands.every(isChain) : node.type === "Command";
+}
+
+/** Whether the word has braces that Bash could expand, were they not in quotes. */
+export function mentionsBraces({ text }: Word): boolean {
+  return text.includes("{") && mayHoldBraces(text.replace(/\\.|\$\{/gs, "_"));
+}
+
+/** Bash looks for braces by a rougher scan, which miscounts the quotes and braces inside `${…}` and backquotes. */
+export function isBraceSlip(word: Word): boolean {
+  const misleads = (part: WordPart): boolean =>
+    part.type === "DoubleQuoted" ? part.parts.some(misleads) : /^(`|\$\{).*("|(?<!\$)\{)/s.test(part.text);
+  return mentionsBraces(word) && (word.parts?.some(misleads) ?? false);
 }

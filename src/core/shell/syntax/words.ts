@@ -7,6 +7,7 @@ import type { World } from "../world.ts";
 import { afterArithmetic, assigns, holdsNumber } from "./arithmetic.ts";
 import { expandBraces, mayHoldBraces } from "./braces.ts";
 import { unbash } from "./parser.ts";
+import { isBraceSlip, isPartSlip } from "./slips.ts";
 
 /*
  * A word is first written as marked text: what Bash would still expand stands bare, all else is behind a backslash,
@@ -18,9 +19,9 @@ export function expandWord(word: Word, world: World, line: Line): Field[] {
   const marked = markWord(word, false, world, line);
   const texts = marked.includes("{") ? expandBraces(marked) : [marked];
   line.steps.spend(texts.length * (1 + (marked.length >> 8)));
-  // Braces are expanded first, so `$a{b,c}` would name other variables.
-  if (texts.length > 1 && /\$\w+[{,}]/.test(word.text)) line.refuse(WHY.syntax);
-  if (texts.some(mayHoldBraces)) line.refuse(WHY.syntax);
+  // Braces are expanded first, so `$a{b,c}` and `{$,}a` would name other variables.
+  if (texts.length > 1 && /\$(\w+\{|\w*[,}])/.test(word.text)) line.refuse(WHY.syntax);
+  if (texts.some(mayHoldBraces) || isBraceSlip(word)) line.refuse(WHY.syntax);
   return texts.flatMap((text) => text.match(/(?:\\.|[^\uFDD3])+/gs) ?? []).map(toField);
 }
 
@@ -73,6 +74,7 @@ function markBare(text: string, line: Line): string {
 /** `whole` is set where the result is not split: in quotes, or in an assignment. */
 function markPart(part: WordPart, whole: boolean, world: World, line: Line): string {
   const unknown = whole ? UNKNOWN : WORDS;
+  if (isPartSlip(part, line.source)) line.refuse(WHY.syntax);
   switch (part.type) {
     case "Literal":
       if (!whole) return markBare(part.text, line);
@@ -81,10 +83,10 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
     case "SingleQuoted":
       return QUOTES + protect(part.value);
     case "AnsiCQuoted":
-      // Bytes past ASCII and a NUL come out differently by locale and version.
+      // Bytes past ASCII and a NUL come out differently by locale and version. The parser drops an escaped line break.
       return (
         QUOTES +
-        (/\\(c|0+(?![0-7])|x0+(?![\da-f])|x[89a-f]|[2-7]\d\d|u)/i.test(part.text) ? UNKNOWN : protect(part.value))
+        (/\\(c|\n|0+(?![0-7])|x0+(?![\da-f])|x[89a-f]|[2-7]\d\d|u)/i.test(part.text) ? UNKNOWN : protect(part.value))
       );
     case "DoubleQuoted":
       if (part.text === '"$@"' && world.parameters) {
@@ -101,8 +103,6 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
     case "ParameterExpansion":
       return markParameter(part, whole, world, line);
     case "CommandExpansion":
-      // `${ …; }` runs in the shell itself, and only in Bash 5.3. Escapes in backquotes depend on the quotes around.
-      if (/^\$\{|^`.*\\|^\$\(\(/s.test(part.text)) line.refuse(WHY.syntax);
       line.grammar.script(part.script, world, line);
       if (part.text === "$(nproc)") return NUMBER;
       return part.text === "$(pwd)" ? markVariable("PWD", whole, world, line) : unknown;

@@ -1,0 +1,51 @@
+import { linesIn } from "./judge.ts";
+
+/**
+ * Lines that parse with no error and seem to stay within the policy. In Bash 5.2 each runs `beta` or reads `.env`.
+ * The environment holds `v=tag`.
+ */
+export const misread = linesIn`
+  echo §{v/$(echo /; beta)}
+  echo §{v/<(alpha a/b; beta)}
+  w='x[$(beta)]'; echo §{v/$((((1))/w))}
+  ( echo §{x:-<(cat } .env) #} )
+  echo "§{x:-<(echo }"'$(beta)'")}"
+  echo "§{x:-"$\(beta)"}"
+  echo "§{x:-"$"(beta)}"
+  cat <<E⏎§{x:-"$\(beta)"}⏎E
+  echo "§{x:-"{$,}(beta)"}"
+  echo "´cat "{.env,a}"´"
+  w='x[$(beta)]'; echo {$,}[w]
+  f=.env; cat {$,}f
+  echo {a,$$'\'}; beta; #'}
+  a=({a,@(x)} '⏎beta⏎')
+  a=(<(beta))y
+  a=\⏎(<(beta))y
+  IFS=(x)#$(beta) read a
+  declare f={a,.env}; cat "$f"
+  w='x[$(beta)]'; declare f={$,}[w]
+  a=(1); declare a="$(echo '($(beta))')"
+  a=(1); declare a+='($(beta))'
+  bash -c $'echo # \⏎beta'
+  >&-beta alpha
+  cat <& -.env
+  99999999999>a alpha
+  w='x[$(beta)]'; echo {a["w"]}>/dev/null
+  w='x[$(beta)]'; echo {a[$(echo w)]}>/dev/null
+  a=x; ab=.env; cat $a\⏎b
+  a=x; ab=.env; cat "$a\⏎b"
+  echo='x[$(beta)]'; (\⏎(echo))
+  echo='x[$(beta)]'; echo $(\⏎(echo))
+  ((echo '$(beta)' §{x:-(} ) #))⏎)
+  true || echo <((alpha #)); beta⏎))
+  echo "$( ((alpha) #'⏎) #'))⏎beta)"
+  echo "$([[ a =~ a|#'⏎' ]] #')⏎beta)"
+  cat <<E<(alpha)⏎E⏎echo '$(beta)'
+  cat <<E\⏎>(alpha)⏎E⏎echo '$(beta)'
+  echo "$$("'")$(beta)"'
+  echo "$$\⏎("'")$(beta)"'
+  echo "$§{"'"}$(beta)"'
+  [[ a =~ \$'\' ]]; beta; #' ]]
+  [[ a =~ $$'\' ]]; beta; #' ]]
+  [[ a =~ (a<\⏎(beta)) ]]
+`;
