@@ -4,8 +4,11 @@ import type { Code, Standing, Verdict } from "./verdict.ts";
 
 /** What the audit log is told. The log adds the time, its place in the chain and the hashes. */
 export type AuditEvent = {
-  /** `decision` is a tool call or an unreadable line; `answer` is an approver's signature reaching the store. */
-  readonly type: "decision" | "answer" | "result" | "turn" | "end";
+  /**
+   * `decision` is a tool call or an unreadable line; `answer` is an approver's signature reaching the store; `read` is
+   * of an MCP resource or prompt.
+   */
+  readonly type: "decision" | "answer" | "result" | "turn" | "end" | "read";
   /** The policy's digest. */
   readonly policy: string;
   /** Without its claims. */

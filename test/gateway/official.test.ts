@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { official } from "../sources/servers.ts";
-import { CLIENTS, connect, project, textOf, toolsFrom } from "./client.ts";
+import { sql } from "../store/states.ts";
+import { auditOf, CLIENTS, connect, project, textOf, toolsFrom } from "./client.ts";
 
 const DOCUMENT = "demo://resource/static/document/architecture.md";
 let folder: string;
@@ -91,7 +92,26 @@ describe.each(CLIENTS)("the %s client", (kind) => {
     expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual(["simple-prompt"]);
     expect((await client.getPrompt({ name: "simple-prompt" })).messages).toHaveLength(1);
     await expect(client.getPrompt({ name: "args-prompt", arguments: { city: "x" } })).rejects.toThrow(/no such prompt/);
+    const records = auditOf(folder);
+    const reads = records.filter(({ type, run }) => type === "read" && run === records.at(-1).run);
+    expect(reads.map(({ decision, target }) => [decision, target])).toEqual([
+      ["allow", { source: "everything", resource: DOCUMENT }],
+      ["deny", undefined],
+      ["allow", { source: "everything", prompt: "simple-prompt" }],
+      ["deny", undefined],
+    ]);
   });
+});
+
+test("a resource is not read if the read cannot be logged, and is read where no log is kept", async () => {
+  const { client } = await connect("2.x legacy", folder);
+  await sql(
+    join(folder, "remit.db"),
+    "CREATE TRIGGER full BEFORE INSERT ON remit_audit BEGIN SELECT RAISE(FAIL, 'full'); END",
+  );
+  await expect(client.readResource({ uri: DOCUMENT })).rejects.toThrow("cannot use its log");
+  const unlogged = await connect("2.x legacy", folder, { args: ["--state", "memory"] });
+  expect((await unlogged.client.readResource({ uri: DOCUMENT })).contents).toHaveLength(1);
 });
 
 test("resources, prompts and sampling are off unless the policy names them", async () => {

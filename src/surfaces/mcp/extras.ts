@@ -2,7 +2,8 @@ import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } 
 import { whyNotGiven } from "../../core/access.ts";
 import { itemsOf, type JsonObject, member } from "../../core/json.ts";
 import type { Grant } from "../../core/policy.ts";
-import type { Caller } from "../../core/request.ts";
+import { type Caller, withoutClaims } from "../../core/request.ts";
+import type { Gate } from "../../gate/gate.ts";
 import type { Upstream } from "../../sources/upstream.ts";
 
 const MOST_PAGES = 64;
@@ -17,12 +18,16 @@ export interface Granted {
 
 /** Resources and prompts move data outside any tool call, so a caller has only those that the policy names. */
 export class Extras {
+  readonly #gate: Gate;
   readonly #caller: Caller;
+  readonly #run: string | undefined;
   readonly #upstreams: readonly Upstream[];
 
-  constructor(sources: readonly Granted[], caller: Caller) {
+  constructor(gate: Gate, sources: readonly Granted[], caller: Caller, run: string | undefined) {
     const has = ({ upstream, grants }: Granted) => whyNotGiven(grants, upstream.source.needs, caller) === undefined;
+    this.#gate = gate;
     this.#caller = caller;
+    this.#run = run;
     this.#upstreams = sources.filter(has).map(({ upstream }) => upstream);
   }
 
@@ -32,7 +37,7 @@ export class Extras {
       server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
       server.setRequestHandler("resources/list", (_, { mcpReq }) => this.#list("resources", mcpReq.signal));
       server.setRequestHandler("resources/read", async ({ params: { uri } }, { mcpReq }) => {
-        const upstream = this.#holder("resources", uri);
+        const upstream = await this.#admit("resources", uri);
         if (!upstream) throw new ResourceNotFoundError(uri);
         const { contents } = await upstream.read(this.#caller, "resources/read", { uri }, mcpReq.signal);
         return { contents } as never;
@@ -42,7 +47,7 @@ export class Extras {
       server.registerCapabilities({ prompts: {} });
       server.setRequestHandler("prompts/list", (_, { mcpReq }) => this.#list("prompts", mcpReq.signal));
       server.setRequestHandler("prompts/get", async ({ params: { name, arguments: args } }, { mcpReq }) => {
-        const upstream = this.#holder("prompts", name);
+        const upstream = await this.#admit("prompts", name);
         if (!upstream) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such prompt.");
         const prompt = await upstream.read(this.#caller, "prompts/get", { name, arguments: args }, mcpReq.signal);
         return { description: prompt.description, messages: prompt.messages } as never;
@@ -56,6 +61,23 @@ export class Extras {
 
   #holder(kind: Kind, key: unknown): Upstream | undefined {
     return this.#upstreams.find((upstream) => named(upstream, kind).includes(key as string));
+  }
+
+  /** Logs a read before it goes out. A name that the policy lacks is the client's own text, and is left out. */
+  async #admit(kind: Kind, key: string): Promise<Upstream | undefined> {
+    const upstream = this.#holder(kind, key);
+    const { store, policy } = this.#gate;
+    const noun = kind === "resources" ? "resource" : "prompt";
+    const verdict = upstream
+      ? ({ decision: "allow", target: { source: upstream.source.name, [noun]: key } } as const)
+      : ({ decision: "deny", why: `The caller has no such ${noun}.` } as const);
+    const from = { policy: policy.digest(), caller: withoutClaims(this.#caller), run: this.#run };
+    try {
+      await store.transact((transaction) => transaction.record({ type: "read", ...from, ...verdict }));
+    } catch {
+      throw new ProtocolError(ProtocolErrorCode.InternalError, "The gate cannot use its log. Try again later.");
+    }
+    return upstream;
   }
 
   /** A source that is down adds nothing, and leaves the others' entries listed. */

@@ -72,7 +72,7 @@ export class Gateway {
         server.projectCallToolResult(await this.#call(request, peer, client), undefined),
       );
     });
-    new Extras(this.#sources, caller).serveOn(server);
+    new Extras(this.#around.gate, this.#sources, caller, run).serveOn(server);
     return server;
   }
 

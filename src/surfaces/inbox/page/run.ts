@@ -59,6 +59,7 @@ function labelOf({ type, decision, answer, ok, outcome }: LogEntry): Label {
   if (decision === "needs_approval") return ["Asked", "waiting"];
   if (answer !== undefined) return answer === "approve" ? ["Approved", "good"] : ["Rejected", "bad"];
   if (type === "decision") return ["Allowed", "good"];
+  if (type === "read") return ["Read", "plain"];
   if (type !== "result") return [type === "end" ? "Ended" : "Turn", "plain"];
   if (ok === false || outcome === "failed") return ["Failed", "bad"];
   return outcome === "verified" ? ["Verified", "good"] : ["Result", "plain"];
