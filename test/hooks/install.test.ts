@@ -69,6 +69,26 @@ test("a hook that the user put beside Remit's stays", () => {
   expect(left).toEqual({ hooks: { PreToolUse: [{ matcher: "*", hooks: [{ command: "mine" }] }] } });
 });
 
+test.each([
+  ["[OURS,OURS,1,OURS,2,OURS,OURS]", "[1,2]"],
+  ["[1, OURS, OURS,]", "[1,]"],
+  ['[{"hooks": [OURS, OURS]}, {"hooks": [OURS, 1, OURS]}]', '[ {"hooks": [ 1]}]'],
+  ["[ // a\n OURS,\n OURS]", "[ // a\n ]"],
+  ["[1 /* a */, OURS /* b */, // c\n OURS\n]", "[1 /* a */ /* b */ // c\n]"],
+])("copies of Remit's hook go from %j", (list, left) => {
+  const settings = (hooks) => `{"hooks": {"PreToolUse": ${hooks}}}`;
+  const ours = JSON.stringify(firstHook(withHooks("{}", "f", KNOWN.claude, ["remit"])));
+  expect(withoutHooks(settings(list.replaceAll("OURS", ours)), "f")).toBe(settings(left));
+});
+
+test("20,000 copies of Remit's hook, in one list or in as many, become one", () => {
+  const once = withHooks("{}", "f", KNOWN.claude, ["remit"]);
+  const copies = Array(20_000).fill(JSON.parse(once).hooks.PreToolUse[0]);
+  for (const hooks of [{ PreToolUse: copies }, { ...copies.map((copy) => [copy]) }]) {
+    expect(withHooks(JSON.stringify({ hooks }), "f", KNOWN.claude, ["remit"])).toBe(once);
+  }
+});
+
 test.each(['{"model": ', "[]", '{"hooks": []}', '{"hooks": {"PreToolUse": {}}}', '{"a":1,"a":2}'])(
   "settings that read %s are left alone",
   (text) => {

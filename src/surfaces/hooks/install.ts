@@ -3,7 +3,7 @@ import { UserError } from "../../core/user-error.ts";
 import { refuseProblems } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
 import type { Host } from "./host.ts";
-import { appendAt, holdsComment, removeAt } from "./json-edit.ts";
+import { appendAt, holdsComment, nodesIn, removeAll } from "./json-edit.ts";
 import { shellLine } from "./shell-line.ts";
 
 /** The hosts run the call once a hook takes this long, so Remit's own deadline lies well inside it. */
@@ -39,17 +39,17 @@ export function withHooks(text: string, file: string, { settings }: Host, words:
 /** The text without Remit's hooks, and without the lists that held nothing else, not even a comment. */
 export function withoutHooks(text: string, file: string): string {
   const settings = readSettings(text, file);
-  const events = Object.keys(settings.hooks ?? {});
-  for (const event of events) {
+  const nodeAt = nodesIn(text);
+  const events = Object.keys(settings.hooks ?? {}).map((event) => {
     const entries = entriesOf(settings, event);
-    const [place] = entries.flatMap((entry, index) => placesIn(entry).map((inner) => [index, ...inner]));
-    if (place === undefined) continue;
-    const isAlone = place.length === 1 && entries.length === 1;
-    const hook = ["hooks", event, ...place];
-    const emptied = isAlone ? [...(events.length === 1 ? [["hooks"]] : []), ["hooks", event]] : [];
-    return withoutHooks(removeAt(text, emptied.find((path) => !holdsComment(text, path)) ?? hook), file);
-  }
-  return text;
+    const places = entries.flatMap((entry, index) => placesIn(entry).map((inner) => [index, ...inner]));
+    const list = nodeAt(["hooks", event]);
+    const isAllOurs = places.length > 0 && places.filter(({ length }) => length === 1).length === entries.length;
+    const goes = isAllOurs && !holdsComment(text, list);
+    return { goes, nodes: goes ? [list] : places.map((place) => nodeAt(["hooks", event, ...place])) };
+  });
+  const allGo = events.length > 0 && events.every(({ goes }) => goes) && !holdsComment(text, nodeAt(["hooks"]));
+  return removeAll(text, allGo ? [nodeAt(["hooks"])] : events.flatMap(({ nodes }) => nodes));
 }
 
 /** Whether the file says nothing but what `withHooks` puts around its hooks. */
@@ -63,7 +63,7 @@ function placesIn(entry: Json): (string | number)[][] {
   const group = member(entry, "hooks");
   if (!isList(group)) return isOurs(entry) ? [[]] : [];
   const places = group.flatMap((hook, index) => (isOurs(hook) ? [["hooks", index]] : []));
-  return places.length === 1 && group.length === 1 ? [[]] : places;
+  return places.length > 0 && places.length === group.length ? [[]] : places;
 }
 
 function entriesOf(settings: JsonObject, event: string): readonly Json[] {
