@@ -1,10 +1,10 @@
 import type { KeyObject } from "node:crypto";
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { nodeCrypto } from "../core/crypto.ts";
 import { codeOf } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
-import { causeOf, readTextFile } from "../policy/text-file.ts";
+import { causeOf, makeFolder, readTextFile } from "../policy/text-file.ts";
 
 /** A key is an Ed25519 private key as PKCS #8 in PEM, which `openssl` and every JOSE library read too. */
 export function keyFromPem(pem: string, subject: string): KeyObject {
@@ -33,7 +33,7 @@ export function readPrivateKeyFile(path: string): KeyObject {
 /** Never overwrites, and never follows a link at `path`. */
 export function writeKeyFile(path: string, key: KeyObject): void {
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(path), 0o700);
     writeFileSync(path, key.export({ type: "pkcs8", format: "pem" }), { flag: "wx", mode: 0o600, flush: true });
   } catch (error) {
     const exists = codeOf(error) === "EEXIST";

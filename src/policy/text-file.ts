@@ -26,11 +26,22 @@ export function saveTextFile(path: string, text: string): void {
   const mark = exists && readFileSync(real, "utf8").startsWith(BOM) ? BOM : "";
   const draft = `${real}.${randomHex(8)}.tmp`;
   try {
-    mkdirSync(dirname(real), { recursive: true });
+    makeFolder(dirname(real));
     writeFileSync(draft, mark + text, { flag: "wx", flush: true, ...(exists && { mode: statSync(real).mode }) });
     renameSync(draft, real);
   } catch (error) {
     throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`, { cause: error });
+  }
+}
+
+/** Makes a folder and those above it. Node's own `recursive` reports a read-only disk as a missing file. */
+export function makeFolder(folder: string, mode = 0o777): void {
+  if (existsSync(folder) || dirname(folder) === folder) return;
+  makeFolder(dirname(folder), mode);
+  try {
+    mkdirSync(folder, { mode });
+  } catch (error) {
+    if (!existsSync(folder)) throw error;
   }
 }
 

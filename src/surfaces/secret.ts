@@ -1,8 +1,8 @@
-import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { randomHex } from "../core/crypto.ts";
 import { UserError } from "../core/user-error.ts";
-import { causeOf, readTextFile } from "../policy/text-file.ts";
+import { causeOf, makeFolder, readTextFile } from "../policy/text-file.ts";
 import { stateFolder } from "../store/default-path.ts";
 
 export interface SecretKind {
@@ -37,7 +37,9 @@ export function loadSecret({ what, variable, defaultName, make }: SecretKind, na
   }
   const file = resolve(named ?? resolve(stateFolder(), defaultName));
   const isNew = !existsSync(file);
-  if (isNew) create(file, make(), what);
+  const advice =
+    named === undefined ? ` Set $${variable}, or give Remit a writable state folder, such as a volume.` : "";
+  if (isNew) create(file, make(), what, advice);
   const text = checked(readTextFile(file, what), file);
   // A group may read it, since that is how an orchestrator shares a mounted secret.
   if (process.platform !== "win32" && (statSync(file).mode & 0o027) !== 0) {
@@ -47,14 +49,14 @@ export function loadSecret({ what, variable, defaultName, make }: SecretKind, na
 }
 
 /** The file appears whole, so that of several processes which start at once all read the same secret. */
-function create(file: string, text: string, what: string): void {
+function create(file: string, text: string, what: string, advice: string): void {
   const draft = `${file}.${randomHex(8)}`;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(file), 0o700);
     writeFileSync(draft, `${text}\n`, { flag: "wx", mode: 0o600, flush: true });
     linkSync(draft, file);
   } catch (error) {
-    if (!existsSync(file)) throw new UserError(`Cannot write the ${what} ${file}: ${causeOf(error)}.`);
+    if (!existsSync(file)) throw new UserError(`Cannot write the ${what} ${file}: ${causeOf(error)}.${advice}`);
   } finally {
     if (existsSync(draft)) rmSync(draft);
   }
