@@ -68,7 +68,7 @@ export function compileTool(within: Compilation, name: string, tool: ToolDocumen
     returns: tool.returns?.map(parseResultPath).filter((path) => path !== undefined),
     outcome: tool.outcome && compileOutcome(within, tool.outcome),
     verifies: attached.verifies,
-    validate: argumentValidator(schema, pinned),
+    validate: argumentValidator(schema, pinned, within),
     listedSchema: once(() => deepFreeze(listedSchema(schema, pinned))),
   });
 }

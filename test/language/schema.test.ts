@@ -66,6 +66,18 @@ describe("validation", () => {
     expect(missOf(schema, bad).why).toContain("fail the schema's");
   });
 
+  test("a name that only a branch or `required` gives is known, unless the schema closes itself", () => {
+    const schema = { properties: { a: { type: "number" } }, required: ["b"], anyOf: [{ properties: { c: {} } }] };
+    const passes = (each, args) => argumentValidator(each)(args) === undefined;
+    const calls = [
+      { a: 1, b: 1, c: 1 },
+      { a: "1", b: 1 },
+      { b: 1, d: 1 },
+    ];
+    expect(calls.map((args) => passes(schema, args))).toEqual([true, false, false]);
+    expect(passes({ ...schema, required: [], additionalProperties: false }, { c: 1 })).toBe(false);
+  });
+
   test("only named arguments pass, unless the schema says otherwise", () => {
     const schema = { $ref: "#/$defs/a", $defs: { a: { properties: { a: {} } } }, patternProperties: { "^x-": {} } };
     expect(argumentValidator(schema)({ a: 1, "x-b": 1 })).toBeUndefined();

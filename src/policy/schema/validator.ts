@@ -1,5 +1,6 @@
-import type { JsonObject } from "../../core/json.ts";
+import { type JsonObject, member } from "../../core/json.ts";
 import { once } from "../../core/once.ts";
+import type { Compilation } from "../compilation.ts";
 import { LimitError, renewAllowance } from "../regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../regex/matcher.ts";
 import { membersOf, type ToolSchema } from "./arguments.ts";
@@ -19,47 +20,40 @@ const UNCHECKED: SchemaMiss = {
   detail: "The arguments could not be checked against the tool's schema.",
 };
 
-const MOST_SHARED = 2000;
-/** Tools often have the same schema. One validator for them all is far likelier to be in the processor's cache. */
-const shared = new Map<string, Validator>();
-
-function sharedValidator(schema: JsonObject, pinned: readonly string[]): Validator {
-  const key = JSON.stringify([pinned, schema]);
-  const validate = shared.get(key) ?? build(schema, pinned);
-  if (shared.size < MOST_SHARED) shared.set(key, validate);
-  return validate;
-}
-
 function build(schema: JsonObject, pinned: readonly string[]): Validator {
   const { names, patterns, isOpen } = membersOf(schema);
   const matchers = patterns.map((pattern) => ecmaMatcher(nativeRegex(pattern)));
   const shown = () => [...names].filter((name) => !pinned.includes(name));
   const text = normalize(schema);
   const plain: JsonObject = JSON.parse(text);
-  const passesWithKnownNames = quickPass(isOpen ? plain : { ...plain, additionalProperties: false });
-  const passes = once(() => quickPass(plain));
+  const passes = quickPass(isOpen || plain.additionalProperties === false ? plain : closed(plain, names));
   const compiled = once(() => compileSchema(text));
   return (args) => {
     renewAllowance();
-    if (passesWithKnownNames(args)) return undefined;
+    if (passes(args)) return undefined;
     for (const name of isOpen ? [] : Object.keys(args)) {
       if (!names.has(name) && !matchers.some((matches) => matches(name))) return unknownArgument(name, shown());
     }
-    renewAllowance();
-    if (passes()(args)) return undefined;
     const validate = compiled();
     renewAllowance();
     return validate(args) ? undefined : missFrom(validate.errors ?? []);
   };
 }
 
+/** The schema, refusing each argument that no part of it names. */
+function closed(schema: JsonObject, names: Iterable<string>): JsonObject {
+  const properties = Object.fromEntries([...names].map((name) => [name, member(schema.properties, name) ?? true]));
+  return { ...schema, properties, additionalProperties: false };
+}
+
 /** Checks a call's arguments. Nothing is built before the first call. A miss never offers a `pinned` name. */
-export function argumentValidator(schema: ToolSchema, pinned: readonly string[] = []): Validator {
+export function argumentValidator(schema: ToolSchema, pinned: readonly string[] = [], within?: Compilation): Validator {
   if (schema === true) return () => undefined;
+  const make = () => build(schema ?? {}, pinned);
   let validate: Validator | undefined;
   return (args) => {
     try {
-      validate ??= sharedValidator(schema ?? {}, pinned);
+      validate ??= within?.share("validator", [schema, pinned], make) ?? make();
       return validate(args);
     } catch (error) {
       return error instanceof LimitError ? TOO_COSTLY : UNCHECKED;
