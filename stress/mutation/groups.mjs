@@ -4,7 +4,14 @@ const testFiles = (...names) => names.map((name) => `test/${name}.test.ts`);
 const CORE_TESTS = readdirSync("test/core").flatMap((name) => (name.endsWith(".test.ts") ? `test/core/${name}` : []));
 const ALL_CASES = ["approvals", "budgets", "callers", "flow", "host-confirmed", "results", "scopes"];
 // Not the differential test: it would hand Bash whatever a mutant allows.
-const SHELL_TESTS = testFiles("shell/lines", "shell/scope", "shell/disk", "shell/preset", "shell/expansions");
+const SHELL_TESTS = testFiles(
+  "shell/lines",
+  "shell/scope",
+  "shell/disk",
+  "shell/preset",
+  "shell/expansions",
+  "shell/roles",
+);
 
 /**
  * `files` are globs under `src/core`. Their mutants meet only the group's `tests`, less those whose names match `skip`,

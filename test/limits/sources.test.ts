@@ -104,6 +104,29 @@ describe("a server that is a command", () => {
     expect(await lines(32 * 1024 - 99)).toBe("it flooded its output");
   });
 
+  test.each([
+    [false, "answered"],
+    [true, "it flooded its output"],
+  ])("an answer counts as such output only if its call was cancelled: %s", async (cancels, ending) => {
+    stopTheClock();
+    const script = `readline.createInterface(process.stdin).on("line", (line) => {
+      if (JSON.parse(line).method !== "answer") return;
+      for (const id of [1, 2, 3, 4, 5, 6]) console.log(JSON.stringify({ id, result: "a".repeat(${7 * MIB}) }));
+    })`;
+    const transport = new ChildTransport({ command: process.execPath, args: ["-e", script], cwd: "/", log() {} });
+    onTestFinished(() => transport.close());
+    const { promise, resolve } = withResolvers();
+    transport.onmessage = ({ id }) => id === 6 && resolve("answered");
+    transport.onclose = () => resolve(transport.failure?.message);
+    await transport.start();
+    for (const id of [1, 2, 3, 4, 5]) {
+      await transport.send({ id, method: "wait" });
+      if (cancels) await transport.send({ method: "notifications/cancelled", params: { requestId: id } });
+    }
+    await transport.send({ id: 6, method: "answer" });
+    expect(await promise).toBe(ending);
+  });
+
   test("progress: 200 updates a second", async () => {
     stopTheClock();
     expect(await heard({ start: '{"method":"notifications/progress"}' }, 201)).toHaveLength(200);
