@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { findLinks } from "../../src/core/flow/find-links.ts";
+import { topLevelDomainList } from "../../src/core/flow/spelling.ts";
+import { linksScope } from "../../src/core/scopes/links.ts";
+import { urlScope } from "../../src/core/scopes/url.ts";
 
 const linksOf = (text) => [...findLinks(text)];
 const KNOWN = "https://example.com/plan";
@@ -85,6 +88,34 @@ test.each([
   ],
   ...[`SECRET_.net|${KNOWN}>${KNOWN}`, `SECRET_${KNOWN}`, `SECRET\\${KNOWN}`, `${KNOWN}>${KNOWN}>SECRET`],
 ])("%j is seen whole", (text) => expect(linksOf(`See ${text} now`).join()).toContain("SECRET"));
+
+test.each([
+  ...[")x(", ">x>", "]x,", "，请看，", "..?x,", `/${"a".repeat(2100)})(`].map(
+    (between) => `${KNOWN}${between}other.net/a`,
+  ),
+  ...[`[a](${KNOWN}>other.net/a)`, `<${KNOWN})other.net/a>`, `_${KNOWN},other.net/a`, `**${KNOWN})x(other.net/a**`],
+])("a client that ends the first link sooner finds a second: %#", (text) => {
+  expect(linksOf(text)).toContain("other.net/a");
+});
+
+test("a link too long to parse does not pass for one link if the rest may hold another", () => {
+  const check = linksScope(urlScope({ hosts: ["example.com"] }));
+  const long = `https://example.com/example.com/${"a".repeat(20_000)}`;
+  expect(check(`${long})(other.net`, {}, "deny")).toBeDefined();
+  expect(check(`${KNOWN}?${"a".repeat(20_000)}`, {}, "deny")).toBeUndefined();
+});
+
+test.each([
+  `${KNOWN}/notes.md`,
+  `${KNOWN}?next=https://other.net/a`,
+  `${KNOWN}_(a.net)`,
+  "//[2001:db8::1]/a",
+  "//0xc0.0x0.0x2.0x7/a",
+])("%j is one link", (link) => expect(linksOf(`See ${link} now`)).toEqual([link]));
+
+test("a bare host is found under every top-level domain", () => {
+  expect(topLevelDomainList().filter((name) => linksOf(`a.${name}`).length === 0)).toEqual([]);
+});
 
 test("long hostile texts are read to their end", () => {
   for (const unit of ["a.", "](", "](a:", " href=", ' href="', "<a://", "&amp;", "(", "a@", "1."]) {

@@ -28,11 +28,14 @@ const MARKUP = new RegExp(
 const SCHEME = once(
   () => /[a-z]:[/\\]{2}|(?:https?|ftp|mailto|javascript|\btel):[^\s*_]|\bdata:\w+\/|\bwww\.[\p{L}\p{N}]/u,
 );
+const NO_SCHEME = /(?<![a-z\d/])\/\/(?:\[[\da-f]*:|[^/.]{1,128}\.[a-z\d])/;
+const UP_TO_PATH = /^(?:[^/?#]*:\/\/|\/\/)?[^/?#]*/;
 const IP_ADDRESS = /(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)|@\[/;
-const LAST_LABEL = once(() => /(?<=[^\s.]\.|[a-z\d]。)(xn--|[a-z\d]+|[\p{L}\p{M}]+)/gu);
+/** Two readings, since a label may end where its script changes. */
+const LAST_LABEL = once(() => /(?<=[^\s.]\.|[a-z\d]。)(?=([\p{L}\p{M}]*))(?:xn--|[a-z\d]*)/gu);
 const OPENING = once(() => /["'`<>([{*_~\p{Pi}]/u);
 const CLOSING = once(() => /["'`>)\]}*_~.,;:!?…。\p{Pf}]/u);
-const LONGEST_PARSED = 2048;
+const LONGEST_PARSED = 8192;
 const MOST_CLOSING_MARKS = 8;
 
 /**
@@ -63,10 +66,10 @@ function readingsOf(text: string): Set<string> {
 }
 
 function* candidates(targets: readonly string[], prose: string): Generator<string> {
-  for (const target of targets) yield withoutMailto(target.trim());
+  for (const target of targets) yield* [target.trim(), ...laterLinks(target)].map(withoutMailto);
   // U+FEFF is white space to JavaScript alone.
   for (const piece of new Set(prose.split(/[\p{White_Space}<]+/u))) {
-    if (mayHoldLink(piece)) yield* linksInPiece(piece).map(withoutMailto);
+    if (mayHoldLink(piece)) yield* [...linksInPiece(piece), ...laterLinks(piece)].map(withoutMailto);
   }
 }
 
@@ -74,8 +77,8 @@ function* candidates(targets: readonly string[], prose: string): Generator<strin
 function mayHoldLink(piece: string): boolean {
   if (!/[.:@。．｡]/.test(piece)) return false;
   const folded = plainForm(piece).toLowerCase();
-  if (SCHEME().test(folded) || IP_ADDRESS.test(folded)) return true;
-  for (const [label] of folded.matchAll(LAST_LABEL())) if (isTopLevelDomain(label)) return true;
+  if (SCHEME().test(folded) || NO_SCHEME.test(folded) || IP_ADDRESS.test(folded)) return true;
+  for (const readings of folded.matchAll(LAST_LABEL())) if (readings.some(isTopLevelDomain)) return true;
   return false;
 }
 
@@ -92,6 +95,17 @@ function linksInPiece(piece: string): string[] {
     return !mayHoldLink(before) && !/[\w.@%/\\-]$/.test(before) && !runsOn;
   });
   return matches.length > 0 && isAccountedFor ? matches.map(({ raw }) => raw) : [bare];
+}
+
+/** A client that ends a link inside its path, as at a stray bracket, goes on to find others in the rest. */
+function laterLinks(text: string): string[] {
+  const rest = text.replace(UP_TO_PATH, "");
+  if (!mayHoldLink(rest)) return [];
+  if (text.length > LONGEST_PARSED) return [rest];
+  const later = linkify()
+    .match(text)
+    ?.filter(({ index }) => index >= text.length - rest.length);
+  return later?.map(({ raw }) => trimMarks(raw)).filter(mayHoldLink) ?? [];
 }
 
 function trimMarks(piece: string): string {
