@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { SignJWT, UnsecuredJWT } from "jose";
+import { CompactSign, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { expect, test } from "vitest";
 import { httpServer } from "../sources/servers.ts";
 import { newApprover } from "../support/gate.ts";
@@ -112,4 +112,35 @@ test("while the issuer's keys cannot be had, only the service token works", asyn
   const { send } = await serve({ args: args(broken.url) });
   expect((await send("/v1/decide", {}, { token: await sign() })).status).toBe(503);
   expect((await send("/v1/decide", {})).status).toBe(200);
+});
+
+test("while keys are changed, a token that names none is tried against each", async () => {
+  const [old, fresh, other] = await Promise.all([issuer(), issuer(), issuer()]);
+  writeFileSync(old.file, JSON.stringify({ keys: [...old.jwks.keys, ...fresh.jwks.keys] }));
+  const { send } = await serve({ args: old.args() });
+  const statusOf = async (token) => (await send("/v1/decide", { op: "tools" }, { token: await token })).status;
+  const tokens = [old.sign(), fresh.sign(), other.sign(), fresh.sign({ exp: 1 })];
+  expect(await Promise.all(tokens.map(statusOf))).toEqual([200, 200, 401, 401]);
+});
+
+test("an issuer's clock may be a little ahead, but no token outlives its expiry", async () => {
+  const { args, sign } = await issuer();
+  const { send } = await serve({ args: args() });
+  const statusOf = async (claims) => (await send("/v1/decide", { op: "tools" }, { token: await sign(claims) })).status;
+  const now = Math.floor(Date.now() / 1000);
+  expect([await statusOf({ nbf: now + 20 }), await statusOf({ exp: now - 1 })]).toEqual([200, 401]);
+});
+
+test("a 64-bit id in a claim is not rounded to another's", async () => {
+  const { args, file, usual } = await issuer();
+  const { publicKey, privateKey } = await generateKeyPair("ES256");
+  writeFileSync(file, JSON.stringify({ keys: [await exportJWK(publicKey)] }));
+  const payload = Buffer.from(JSON.stringify(usual).replace("{", '{"account":9007199254740993,'));
+  const token = await new CompactSign(payload).setProtectedHeader({ alg: "ES256" }).sign(privateKey);
+  const tools = { ...POLICY.tools, orders: { ...POLICY.tools.orders, pins: { tenant: "caller.claims.account" } } };
+  const { decide } = await serve({
+    policy: { ...POLICY, tools },
+    args: [...args(), "--jwt-claim", "claims.account=account"],
+  });
+  expect((await decide({ tool: "orders" }, { token })).arguments).toEqual({ tenant: "9007199254740993" });
 });

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
-import { member, memberAt, setMember } from "../../core/json.ts";
+import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { type Json, member, memberAt, setMember } from "../../core/json.ts";
 import { messageOf, visible } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
 import { readTextFile } from "../../policy/text-file.ts";
+import { parseExactly } from "../../sources/reply.ts";
 import { readCaller } from "../../wire/caller.ts";
 import { copyJson } from "../../wire/copy.ts";
 import { readName } from "../../wire/fields.ts";
@@ -40,6 +41,8 @@ const ALGORITHMS = [
   "EdDSA",
   "Ed25519",
 ];
+/** How many seconds the issuer's clock may be ahead of ours. */
+const CLOCK_LEAD = 30;
 const DEFAULT_CLAIMS = { id: "sub", tenant: "tenant", roles: "roles" };
 
 /** Throws a `UserError` if the keys' file or URL is unfit. */
@@ -48,7 +51,13 @@ export function jwtUsers(options: JwtOptions): { endUsers: EndUsers; files: stri
   const isUrl = /^https?:\/\//i.test(jwks);
   const keys = isUrl ? remoteKeys(jwks) : fileKeys(jwks);
   const mapping = new Map([...Object.entries(DEFAULT_CLAIMS), ...options.claims]);
-  const rules = { issuer, audience, algorithms: ALGORITHMS, requiredClaims: ["exp", "sub"] };
+  const rules = {
+    issuer,
+    audience,
+    algorithms: ALGORITHMS,
+    requiredClaims: ["exp", "sub"],
+    clockTolerance: CLOCK_LEAD,
+  };
 
   const keyFor: JWTVerifyGetKey = async (header, token) => {
     try {
@@ -60,9 +69,30 @@ export function jwtUsers(options: JwtOptions): { endUsers: EndUsers; files: stri
     }
   };
 
+  /** The library leaves it to its caller to try each key, if a token names none and several fit. */
+  async function verified(token: string) {
+    try {
+      return await jwtVerify(token, keyFor, rules);
+    } catch (error) {
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
+      for await (const key of error) {
+        try {
+          return await jwtVerify(token, key, rules);
+        } catch (failure) {
+          if (!(failure instanceof errors.JWSSignatureVerificationFailed)) throw failure;
+        }
+      }
+      throw new errors.JWSSignatureVerificationFailed();
+    }
+  }
+
   async function endUsers(token: string): Promise<Client> {
     try {
-      const { caller, run } = mapped((await jwtVerify(token, keyFor, rules)).payload, mapping);
+      // The library's tolerance would also lengthen a token's life, and its payload has rounded 64-bit ids.
+      const { exp = 0 } = (await verified(token)).payload;
+      if (exp <= Date.now() / 1000) throw new Error("it has expired");
+      const payload = parseExactly(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
+      const { caller, run } = mapped(payload, mapping);
       if (tenants !== undefined && !tenants.includes(caller.tenant ?? "")) throw new Error("its tenant is not served");
       return { isHost: false, caller, run, namesRuns };
     } catch (error) {
@@ -74,7 +104,7 @@ export function jwtUsers(options: JwtOptions): { endUsers: EndUsers; files: stri
 }
 
 /** Only chosen claims are copied. An approval is bound to the caller's claims, and must outlive a refreshed token. */
-function mapped(payload: JWTPayload, mapping: ReadonlyMap<string, string>) {
+function mapped(payload: Json, mapping: ReadonlyMap<string, string>) {
   const fields: Record<string, unknown> = {};
   const claims = {};
   for (const [field, claim] of mapping) {
