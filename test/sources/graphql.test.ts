@@ -59,3 +59,12 @@ test("a field that joins the selection upstream makes the tool absent", async ()
   sdl = SDL.replace("card: String", "card: String, pin: String");
   expect([...(await upstream.absentFor({}))]).toEqual(["search"]);
 });
+
+test("a payload that leads back to the root does not select the other tools' fields", async () => {
+  const sdl = SDL.replace("clientMutationId: String,", "query: Query, next: Mutation,").replace(
+    "type Mutation {",
+    "$& wipe: Int,",
+  );
+  const { tools } = await open({ graphql: (await graphqlShop(() => sdl)).url });
+  expect(tools.refund.call.document).toBe("mutation($input:Refund!){refund(input:$input){order{id tenant total}}}");
+});

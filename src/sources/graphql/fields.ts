@@ -63,7 +63,7 @@ function define(schema: GraphQLSchema, { operation, field }: Root, chosen: strin
     (arg) => `$${arg.name}: ${isRequiredArgument(arg) ? arg.type : getNullableType(arg.type)}`,
   );
   const passed = field.args.map(({ name }) => `${name}: $${name}`);
-  const selection = chosen?.trim().replace(/^(?!\{)(.*)$/s, "{ $1\n}") ?? select(getNamedType(field.type), 1);
+  const selection = chosen?.trim().replace(/^(?!\{)(.*)$/s, "{ $1\n}") ?? select(schema, getNamedType(field.type), 1);
   const document = `${operation}${inBrackets(variables)} { ${field.name}${inBrackets(passed)} ${selection} }`;
   const parsed = parse(document);
   const [problem] = validate(schema, parsed);
@@ -87,16 +87,20 @@ function inBrackets(items: readonly string[]): string {
 }
 
 /** A type's own scalars. Related objects stay out, unless the type only wraps them, as a page or a payload does. */
-function select(type: GraphQLNamedType, depth: number): string {
+function select(schema: GraphQLSchema, type: GraphQLNamedType, depth: number): string {
   if (isLeafType(type)) return "";
   if (isUnionType(type)) return selectMembers(type.getTypes());
-  const fields = plainFields(type);
+  // A root's fields are tools of their own, which the caller may lack.
+  const roots: unknown[] = [schema.getQueryType(), schema.getMutationType()];
+  const fields = plainFields(type).filter((field) => !roots.includes(getNamedType(field.type)));
   const leaves = fields.filter(isLeaf);
   const isWrapper = leaves.length === 0 || type.name.endsWith("Payload");
   const hasNodes = fields.some(({ name }) => name === "nodes");
   const isWrapped = ({ name }: Field) => (isWrapper || WRAPPED.includes(name)) && !(name === "edges" && hasNodes);
   const nested = fields.filter((field) => depth < DEEPEST && !isLeaf(field) && isWrapped(field));
-  const parts = [...leaves, ...nested].map((field) => `${field.name} ${select(getNamedType(field.type), depth + 1)}`);
+  const parts = [...leaves, ...nested].map(
+    (field) => `${field.name} ${select(schema, getNamedType(field.type), depth + 1)}`,
+  );
   return `{ ${parts.sort().join(" ") || "__typename"} }`;
 }
 
