@@ -201,6 +201,11 @@ describe("limits", () => {
     "args.list.exists(a, a.missing)",
   ])("%s stops", (source) => expect(() => value(source, large)).toThrow("too long"));
 
+  test("compiling computed patterns counts as time", () => {
+    const patterns = Array(200).fill("\\pL{1000}".repeat(4));
+    expect(() => value("args.patterns.exists(p, 'a'.matches(p))", { patterns })).toThrow("too long");
+  });
+
   test("one pass over the largest request fits", () => {
     expect(value("args.list.all(item, item * 2 >= 0) && !args.text.contains('password')", large)).toBe(true);
     expect(value("args.s.matches('^(a+)+$')", { s: `${"a".repeat(5000)}!` })).toBe(false);

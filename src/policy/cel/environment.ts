@@ -1,6 +1,7 @@
 import type { Environment } from "@marcbachmann/cel-js";
 import { loadBig } from "../../core/decimal.ts";
 import { once } from "../../core/once.ts";
+import { clocked } from "../regex/allowance.ts";
 import { celMatcher } from "../regex/matcher.ts";
 import { dayOfYear, durationText, isInRange, sumOfDurations, timestampOf, wallClock } from "./time.ts";
 import { entriesOf, finite, kindOf } from "./values.ts";
@@ -185,8 +186,8 @@ function needle(text: unknown, sought: unknown): unknown {
 
 function matches(text: string, pattern: string): boolean {
   const literal = literalPatterns.get(pattern);
-  if (literal === undefined && pattern.length > LONGEST_COMPUTED_PATTERN) {
-    throw new Error("a computed pattern is too long");
-  }
-  return (literal ?? celMatcher(pattern))(text);
+  if (literal !== undefined) return literal(text);
+  if (pattern.length > LONGEST_COMPUTED_PATTERN) throw new Error("a computed pattern is too long");
+  // RE2 can take far longer to compile a short pattern than to match it.
+  return clocked(() => celMatcher(pattern)(text));
 }
