@@ -1,80 +1,76 @@
 import type { Json } from "../../core/json.ts";
 import { EVICTABLE } from "../../core/state.ts";
-import { Slot, Slots } from "./slots.ts";
+import { Rows } from "./rows.ts";
 import type { Put, Table, Undo } from "./table.ts";
 
-const BUCKET_BITS = 12;
+const BUCKET_BITS = 13;
 /** Of an owner, only the end is hashed, which is where ids differ. */
 const OWNER_CHARACTERS = 4;
-
-class PendingSlot extends Slot {
-  key = "";
-  value: Json = null;
-  bucket = 0;
-  /** The next older slot of its bucket. */
-  next: PendingSlot | undefined = undefined;
-
-  empty(): void {
-    this.owner = this.key = "";
-    this.value = null;
-  }
-}
+const NONE = -1;
 
 /** Unsigned pending actions. They come and go all the time, and a `Map` would leave its old tables behind as garbage. */
 export class MemoryPending implements Table {
-  readonly slots = new Slots(
-    () => new PendingSlot(),
-    EVICTABLE.pending,
-    () => this.#relink(),
-  );
-  readonly #buckets = new Array<PendingSlot | undefined>(2 ** BUCKET_BITS).fill(undefined);
+  readonly #keys: string[] = [];
+  readonly #values: Json[] = [];
+  readonly #buckets: number[] = [];
+  readonly rows = new Rows(EVICTABLE.pending, [this.#keys, this.#values, this.#buckets], () => this.#relink());
+  /** For each bucket its newest row, and for each row the next older one of its bucket. */
+  readonly #newest = new Int32Array(2 ** BUCKET_BITS).fill(NONE);
+  readonly #older: number[] = [];
 
   constructor(private readonly undo: Undo) {}
 
   get(owner: string, key: string, now: number): Json | undefined {
-    return this.#find(owner, key, now)?.value;
+    const row = this.#find(bucketOf(owner, key), owner, key, now);
+    return row === NONE ? undefined : this.#values[row];
   }
 
   values(owner: string | undefined, now: number): Json[] {
-    return this.#live(owner, now).map(({ value }) => value);
+    return this.#live(owner, now).map((row) => this.#values[row] as Json);
   }
 
   put({ owner, key, value, weight, expires }: Put): void {
-    this.delete(owner, key);
-    const slot = this.slots.add(owner, weight, expires);
-    slot.key = key;
-    slot.value = value;
-    slot.bucket = bucketOf(owner, key);
-    this.#link(slot);
+    const bucket = bucketOf(owner, key);
+    this.#remove(this.#find(bucket, owner, key, -Infinity));
+    this.rows.add(owner, weight, expires);
+    this.#keys.push(key);
+    this.#values.push(value);
+    this.#link(this.#buckets.push(bucket) - 1);
   }
 
   delete(owner: string, key: string): void {
-    const slot = this.#find(owner, key, -Infinity);
-    if (slot !== undefined) this.undo.push(slot.remove());
+    this.#remove(this.#find(bucketOf(owner, key), owner, key, -Infinity));
   }
 
   clear(owner: string): void {
-    for (const slot of this.#live(owner, -Infinity)) this.undo.push(slot.remove());
+    for (const row of this.#live(owner, -Infinity)) this.#remove(row);
   }
 
-  #live(owner: string | undefined, now: number): PendingSlot[] {
-    return this.slots.used.filter((slot) => slot.expires > now && slot.owner === (owner ?? slot.owner));
+  #remove(row: number): void {
+    if (row !== NONE) this.undo.push(this.rows.remove(row));
   }
 
-  #find(owner: string, key: string, now: number): PendingSlot | undefined {
-    let slot = this.#buckets[bucketOf(owner, key)];
-    while (slot !== undefined && !(slot.expires > now && slot.key === key && slot.owner === owner)) slot = slot.next;
-    return slot;
+  #live(owner: string | undefined, now: number): number[] {
+    const { rows } = this;
+    return rows.owners.flatMap((its, row) => (its === (owner ?? its) && rows.isLive(row, now) ? [row] : []));
   }
 
-  #link(slot: PendingSlot): void {
-    slot.next = this.#buckets[slot.bucket];
-    this.#buckets[slot.bucket] = slot;
+  #find(bucket: number, owner: string, key: string, now: number): number {
+    for (let row = this.#newest[bucket] as number; row !== NONE; row = this.#older[row] as number) {
+      if (this.#keys[row] === key && this.rows.owners[row] === owner && this.rows.isLive(row, now)) return row;
+    }
+    return NONE;
+  }
+
+  #link(row: number): void {
+    const bucket = this.#buckets[row] as number;
+    this.#older[row] = this.#newest[bucket] as number;
+    this.#newest[bucket] = row;
   }
 
   #relink(): void {
-    this.#buckets.fill(undefined);
-    for (const slot of this.slots.used) this.#link(slot);
+    this.#newest.fill(NONE);
+    for (let row = 0; row < this.rows.count; row++) this.#link(row);
   }
 }
 

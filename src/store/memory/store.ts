@@ -124,14 +124,14 @@ export class MemoryStore implements Store, Transaction {
 
   /** Eviction waits for this, since what is evicted cannot be put back. */
   #commit(): void {
-    this.#calls.slots.commit(this.now);
-    this.#pending.slots.commit(this.now);
+    this.#calls.rows.commit(this.now);
+    this.#pending.rows.commit(this.now);
     if (this.#undo.length > 0) for (const table of this.#ownedTables) table.tidy(this.now);
   }
 
   #rollBack(): void {
     for (const undo of this.#undo.reverse()) undo();
-    this.#calls.slots.rollBack();
-    this.#pending.slots.rollBack();
+    this.#calls.rows.rollBack();
+    this.#pending.rows.rollBack();
   }
 }

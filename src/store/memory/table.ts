@@ -1,6 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import type { Effect } from "../../core/state.ts";
-import { survivors, totalCap } from "./fair-share.ts";
+import { type Ledger, survivors, totalCap } from "./fair-share.ts";
 
 export type Put = Extract<Effect, { type: "put" }>;
 
@@ -57,9 +57,9 @@ export class OwnedTable implements Table {
   tidy(now: number): void {
     if (this.#weight <= this.#tidyAt) return;
     const rows = this.#rows(undefined);
-    const stays = this.cap === undefined ? undefined : survivors(rows, this.cap, now);
+    const stays = this.cap === undefined ? undefined : new Set(survivors(ledgerOf(rows), this.cap, now));
     rows.forEach(({ owner, key, expires }, index) => {
-      if (expires <= now || stays?.[index] === 0) this.#set(owner, key, undefined);
+      if (expires <= now || stays?.has(index) === false) this.#set(owner, key, undefined);
     });
     if (this.cap === undefined) this.#tidyAt = Math.max(FIRST_TIDY, 2 * this.#weight);
   }
@@ -85,4 +85,12 @@ export class OwnedTable implements Table {
     this.#weight += (row?.weight ?? 0) - (previous?.weight ?? 0);
     return previous;
   }
+}
+
+function ledgerOf(rows: readonly Put[]): Ledger {
+  return {
+    owners: rows.map(({ owner }) => owner),
+    weights: rows.map(({ weight }) => weight),
+    expiries: rows.map(({ expires }) => expires),
+  };
 }

@@ -1,0 +1,75 @@
+import { type Ledger, survivors, totalCap } from "./fair-share.ts";
+
+/**
+ * The rows of all owners, oldest first, for the two kinds that most decisions add to. They are held column by column,
+ * and a row is an index: an object for each would burden the collector, and evicting would wait for memory at each.
+ * Rows that were removed or have expired stay until the next eviction.
+ */
+export class Rows implements Ledger {
+  readonly owners: string[] = [];
+  readonly weights: number[] = [];
+  readonly expiries: number[] = [];
+  #weight = 0;
+  #committed = 0;
+
+  constructor(
+    private readonly cap: number,
+    /** The holder's own columns. It pushes onto each of them for each row that it adds. */
+    private readonly columns: readonly unknown[][],
+    /** Rows have new indexes. */
+    private readonly onRearranged: () => void,
+  ) {}
+
+  get count(): number {
+    return this.owners.length;
+  }
+
+  add(owner: string, weight: number, expires: number): void {
+    this.owners.push(owner);
+    this.weights.push(weight);
+    this.expiries.push(expires);
+    this.#weight += weight;
+  }
+
+  isLive(row: number, now: number): boolean {
+    return (this.expiries[row] as number) > now;
+  }
+
+  /** Makes the row count as gone, and gives back a function that undoes that. */
+  remove(row: number): () => void {
+    const expires = this.expiries[row] as number;
+    this.expiries[row] = -Infinity;
+    return () => {
+      this.expiries[row] = expires;
+    };
+  }
+
+  /** Keeps what was added, and evicts if that is due. */
+  commit(now: number): void {
+    if (this.#weight > totalCap(this.cap)) this.#keep(survivors(this, this.cap, now));
+    this.#committed = this.count;
+  }
+
+  /** Takes back what was added since the last commit. */
+  rollBack(): void {
+    this.#keep(new Int32Array(this.#committed).map((_, row) => row));
+  }
+
+  #keep(rows: Int32Array): void {
+    const { owners, weights, expiries } = this;
+    this.#weight = 0;
+    // Numbers have a loop of their own, or V8 would box them.
+    for (let to = 0; to < rows.length; to++) {
+      const from = rows[to] as number;
+      weights[to] = weights[from] as number;
+      expiries[to] = expiries[from] as number;
+      this.#weight += weights[to] as number;
+    }
+    weights.length = expiries.length = rows.length;
+    for (const column of [owners, ...this.columns]) {
+      for (let to = 0; to < rows.length; to++) column[to] = column[rows[to] as number];
+      column.length = rows.length;
+    }
+    this.onRearranged();
+  }
+}
