@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { librarySplitter } from "./libraries.mjs";
-import { browserScript, lazyChildProcess, onlyCommand, rawText } from "./plugins.mjs";
+import { browserScript, lazyChildProcess, onlyCommand, parsedSchema, rawText } from "./plugins.mjs";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const { exports, optionalDependencies, peerDependencies } = readJson("package.json");
@@ -53,7 +53,7 @@ function escapeWideCharacters(file) {
 /** Writes every bundle, and gives the paths of all files that went into them. */
 export async function buildBundles() {
   const libraries = librarySplitter();
-  const plugins = [rawText, browserScript, lazyChildProcess, libraries.plugin];
+  const plugins = [rawText, parsedSchema, browserScript, lazyChildProcess, libraries.plugin];
   const quickCommands = readJson("src/launcher/quick-commands.json");
   const ours = await Promise.all([
     ...quickCommands.map((command) =>
@@ -79,7 +79,7 @@ export async function buildBundles() {
     libraries
       .entries()
       .map(({ name, contents }) =>
-        build({ ...COMMON, stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
+        build({ ...COMMON, minifyIdentifiers: name === "lib-unbash", stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
       ),
   );
   // One copy of the library serves both module systems.

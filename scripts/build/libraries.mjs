@@ -3,7 +3,7 @@
 import { isBuiltin } from "node:module";
 
 /** Needed by every start, so they stay in the importing bundle, where their unused parts are dropped. */
-const INLINE = /^(commander|zod|fastest-levenshtein|ajv\/dist\/runtime|ajv-formats\/dist\/formats)\b/;
+const INLINE = /^(commander|zod|fastest-levenshtein|ajv\/dist\/runtime)\b/;
 
 /** Packages that share classes share a bundle: a scope is one family, and so are `hono` and `@hono/…`. */
 const familyOf = (specifier) =>

@@ -16,6 +16,16 @@ export const rawText = {
   },
 };
 
+/** V8 parses JSON much sooner than it builds the same value from a literal. */
+export const parsedSchema = {
+  name: "parsed-schema",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /policy\.schema\.json$/ }, ({ path }) => {
+      const text = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
+      return { contents: `export default JSON.parse(${JSON.stringify(text)});` };
+    }),
+};
+
 /** `import script from "./page.ts?browser"` gives that module and all that it imports, as the text of one script. */
 export const browserScript = {
   name: "browser-script",

@@ -11,6 +11,9 @@ export interface Shelf {
 const HEAD = Buffer.from("(function (module, exports, require) {");
 const TAIL = Buffer.from("\n})");
 
+/** V8 would copy a cache that does not start at a multiple of eight. */
+const cacheStart = (textLength: number) => Math.ceil(textLength / 8) * 8;
+
 /** V8 checks only a script's length against its cache, so ours starts with the script that it was made from. */
 function compile(shelf: Shelf, filename: string): { text: Buffer; script: Script } {
   const source = shelf.bundle(filename);
@@ -18,8 +21,8 @@ function compile(shelf: Shelf, filename: string): { text: Buffer; script: Script
   const end = HEAD.length + source.length;
   const length = end + TAIL.length;
   const fits = cache?.subarray(HEAD.length, end).equals(source) && cache.subarray(end, length).equals(TAIL);
-  const [text, cachedData] =
-    cache && fits ? [cache.subarray(0, length), cache.subarray(length)] : [Buffer.concat([HEAD, source, TAIL])];
+  const text = cache && fits ? cache.subarray(0, length) : Buffer.concat([HEAD, source, TAIL]);
+  const cachedData = fits ? cache?.subarray(cacheStart(length)) : undefined;
   return { text, script: new Script(text.toString(), { filename, cachedData }) };
 }
 
@@ -49,7 +52,7 @@ export function bundleLoader(shelf: Shelf) {
     caches: () =>
       [...loaded].map(([name, { text, script }]) => ({
         name,
-        bytes: Buffer.concat([text, script.createCachedData()]),
+        bytes: Buffer.concat([Buffer.concat([text], cacheStart(text.length)), script.createCachedData()]),
       })),
   };
 }

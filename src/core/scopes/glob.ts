@@ -23,10 +23,10 @@ export interface Glob {
   readonly floats: boolean;
 }
 
-/** Folding drops invisible characters, which can bring the parts of some syntax together. */
 /** Whether a glob matches a path, or could match below it: with a part of it already met ("begun"), or from its start. */
 export type Reach = "match" | "begun" | "deeper" | "no";
 
+/** Folding drops invisible characters, which can bring the parts of some syntax together. */
 export function globProblem(glob: string): string | undefined {
   return (
     spellingProblem(glob) ?? (isPlainAscii(glob) ? undefined : foldingsOf(glob).map(spellingProblem).find(Boolean))

@@ -196,7 +196,7 @@ function textProblem(path: string, cwd: string | undefined): string | undefined 
   if (OVERLONG_NAME.test(text)) return "has a name longer than 255 characters";
   if (/[\0\uD800-\uDFFF]/u.test(text)) return "has a NUL or a broken character";
   if (path.startsWith("~")) return 'starts with "~", which only some tools expand; give the full path';
-  if (URL_LIKE.test(path)) return "is a URL; give a plain path";
+  if (path.includes(":") && URL_LIKE.test(path)) return "is a URL; give a plain path";
   if (isAbsolute(path)) return undefined;
   if (!isAbsolute(start)) return "is relative, and the request has no absolute cwd; give the full path";
   if (isWindowsPath(start) && /^\\|:/.test(path)) return "is a share, a device, a stream or relative to a drive";

@@ -1,8 +1,9 @@
-import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pause } from "../../audit/system.ts";
 import { messageOf } from "../../core/text.ts";
+import { makeFolder } from "../../policy/text-file.ts";
 import { defaultStatePath } from "../default-path.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
@@ -195,7 +196,7 @@ export class SqliteDatabase implements Database {
 /** SQLite would make the file readable by all. The files that it puts beside this one take the same mode. */
 function createPrivately(path: string): void {
   const folder = dirname(path);
-  if (folder === dirname(defaultStatePath())) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (folder === dirname(defaultStatePath())) makeFolder(folder, 0o700);
   // Any other missing folder is a typing mistake or a volume that is not mounted.
   if (!existsSync(folder)) throw new Error(`the folder ${folder} does not exist.`);
   closeSync(openSync(path, "a", 0o600));

@@ -1,12 +1,11 @@
 import { dirname, join, resolve } from "node:path";
 import { remitCommand } from "../../gate/own-command.ts";
+import { homeFolder } from "../../store/default-path.ts";
 import type { Host } from "./host.ts";
-
-const home = () => process.getBuiltinModule("node:os").homedir();
 
 export function userSettingsFile({ settings: { user } }: Host): string {
   const { env } = process;
-  return resolve(env[user.variable ?? ""] || join(env[user.home ?? ""] || home(), user.folder), user.file);
+  return resolve(env[user.variable ?? ""] || join(env[user.home ?? ""] || homeFolder(), user.folder), user.file);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
 import { limit } from "../limits.ts";
 import type { Program, Role } from "../programs/program.ts";
-import { type Flag, flagsOf, programName, programOf, rowsOf, spellingsIn } from "../programs/table.ts";
+import { type Flag, flagsOf, programName, programOf, rowFinder, spellingsIn } from "../programs/table.ts";
 import type { GivenFlag, Operand, Use } from "./call-parts.ts";
 
 const RUNS_REST: ReadonlySet<Role> = new Set(["command", "joined"]);
@@ -214,9 +214,9 @@ export class Call {
   #readSubcommand(field: Field, doubtful: boolean): boolean {
     if (!this.#row.commands) return false;
     if (exact(field) === undefined && this.#own.length === 0) this.unsure.push(ANYTHING);
-    const rows = rowsOf(this.#row.commands);
-    const named = rows.get(field.text);
-    const row = named ?? (doubtful ? undefined : rows.get("*"));
+    const find = rowFinder(this.#row.commands);
+    const named = find(field.text);
+    const row = named ?? (doubtful ? undefined : find("*"));
     if (!row) return false;
     this.#assignRoles();
     this.operands.push({ field: named ? { text: named.name } : field, doubtful: false });

@@ -1,4 +1,4 @@
-import { once, oncePer } from "../../once.ts";
+import { oncePer } from "../../once.ts";
 import { FILES } from "./files.ts";
 import { GIT } from "./git.ts";
 import type { Program, Role, Table } from "./program.ts";
@@ -27,15 +27,18 @@ export function spellingsIn(cell = ""): string[][] {
   return (cell.match(/\S+/g) ?? []).map((item) => item.split("|"));
 }
 
-/** Indexes are built on first use, since a line names only a few programs. */
-export const rowsOf = oncePer((table: Table): ReadonlyMap<string, Row> => {
-  const rows = new Map<string, Row>();
-  for (const [names, program] of Object.entries(table)) {
-    for (const spellings of spellingsIn(names)) {
-      for (const spelling of spellings) rows.set(spelling, { name: spellings[0] ?? spelling, program });
+/** Finds the row for a name. A line names few programs, so a row's names are read only when one may be among them. */
+export const rowFinder = oncePer((table: Table): ((name: string) => Row | undefined) => {
+  const cells = Object.keys(table);
+  const found = new Map<string, Row>();
+  return (name) => {
+    if (found.has(name)) return found.get(name);
+    for (const cell of cells) {
+      const spellings = cell.includes(name) && spellingsIn(cell).find((each) => each.includes(name));
+      if (spellings) found.set(name, { name: spellings[0] ?? name, program: table[cell] as Program });
     }
-  }
-  return rows;
+    return found.get(name);
+  };
 });
 
 /** Every flag that a row names, by each of its spellings. */
@@ -55,7 +58,7 @@ export const flagsOf = oncePer((program: Program): ReadonlyMap<string, Flag> => 
   return flags;
 });
 
-const everyRow = once(() => rowsOf({ ...FILES, ...TEXT, ...GIT, ...WRAPPERS, ...TOOLCHAINS }));
+const FINDERS = [TOOLCHAINS, WRAPPERS, GIT, TEXT, FILES].map(rowFinder);
 
 /** The program that a command word stands for, without its folder, version or extension: `/usr/bin/python3.12`. */
 export function programName(word: string): string {
@@ -67,5 +70,9 @@ export function programName(word: string): string {
 }
 
 export function programOf(name: string): Program | undefined {
-  return everyRow().get(name)?.program;
+  for (const find of FINDERS) {
+    const row = find(name);
+    if (row !== undefined) return row.program;
+  }
+  return undefined;
 }
