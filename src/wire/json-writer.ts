@@ -3,6 +3,7 @@
 // `JSON.stringify`.
 import type { Json } from "../core/json.ts";
 import type { Reply } from "../core/reply.ts";
+import { marksIn } from "./ascii.ts";
 import { replyPieces } from "./reply.ts";
 
 const CAPACITY = 256 * 1024;
@@ -131,8 +132,16 @@ function putString(text: string, at: number): number {
   const { length } = text;
   if (at >= CAPACITY || length > LONGEST_TEXT) return UNFIT;
   let end = at;
+  let index = 0;
   bytes[end++] = QUOTE;
-  for (let index = 0; index < length; index++) {
+  for (; index + 4 <= length; index += 4, end += 4) {
+    const even = text.charCodeAt(index) | (text.charCodeAt(index + 2) << 16);
+    const odd = text.charCodeAt(index + 1) | (text.charCodeAt(index + 3) << 16);
+    const word = even | (odd << 8);
+    if (((even | odd) & 0xff80ff80) !== 0 || marksIn(word) !== 0) break;
+    view.setInt32(end, word, true);
+  }
+  for (; index < length; index++) {
     const code = text.charCodeAt(index);
     if (code < 0x20 || code > 0x7e) return UNFIT;
     if (code === QUOTE || code === BACKSLASH) bytes[end++] = BACKSLASH;

@@ -2,6 +2,7 @@
 // make reading twice as slow as this one pass over the bytes.
 import { type Json, member, setMember } from "../core/json.ts";
 import { quote } from "../core/text.ts";
+import { marksIn } from "./ascii.ts";
 import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, Unreadable } from "./limits.ts";
 import { numberProblem } from "./number.ts";
 import { asciiText, firstBytes, hashStep } from "./text-cache.ts";
@@ -131,11 +132,12 @@ class Reader {
     let hash = 0;
     for (let at = start; at < stop; at += 4) {
       const word = view.getInt32(at, true);
-      const plain = plainBytesIn(word);
-      if (plain === 4) {
+      const marks = marksIn(word);
+      if (marks === 0) {
         hash = hashStep(hash, word);
         continue;
       }
+      const plain = (31 - Math.clz32(marks & -marks)) >> 3;
       const close = at + plain;
       if (close >= this.end || bytes[close] !== QUOTE) break;
       this.at = close + 1;
@@ -218,16 +220,6 @@ class Reader {
     const hint = this.bytes[this.at] === 0 ? " It may be UTF-16. Send UTF-8." : "";
     return new Unreadable(`It is not JSON: expected ${wanted} ${where}.${hint}`);
   }
-}
-
-/** How many of a word's four bytes come before the first quote, backslash, control character or byte outside ASCII. */
-function plainBytesIn(word: number): number {
-  // A subtraction sets a byte's top bit only if that byte, or one before it, was too small.
-  const isControl = word - 0x20202020;
-  const isQuote = (word ^ 0x22222222) - 0x01010101;
-  const isBackslash = (word ^ 0x5c5c5c5c) - 0x01010101;
-  const marks = (word | isControl | isQuote | isBackslash) & 0x80808080;
-  return marks === 0 ? 4 : (31 - Math.clz32(marks & -marks)) >> 3;
 }
 
 export function isSpace(byte: number): boolean {

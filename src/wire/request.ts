@@ -68,8 +68,8 @@ function readRequest(value: unknown, fixedCaller: Caller | undefined, own: Own):
     run = readName(value.run, "run");
     const fields = op === undefined ? CALL_FIELDS : OP_FIELDS[op];
     for (const key in value) {
-      if (!fields.has(key) && value[key] !== undefined)
-        throw unknownKey(key, op ? `the op "${op}"` : "a request", fields);
+      if ((op === undefined && isUsualInCall(key)) || fields.has(key) || value[key] === undefined) continue;
+      throw unknownKey(key, op ? `the op "${op}"` : "a request", fields);
     }
     const envelope = { id: readId(id), caller, run };
     return op === undefined ? readCall(value, envelope, own) : readOpRequest(op, value, envelope, own);
@@ -77,6 +77,11 @@ function readRequest(value: unknown, fixedCaller: Caller | undefined, own: Own):
     const unreadable = error instanceof Unreadable ? error : new Unreadable(messageOf(error));
     return { ...invalidRequest(unreadable.problem, id ?? unreadable.id, caller, op), run };
   }
+}
+
+/** Comparing takes a fraction of the time that a set does. */
+function isUsualInCall(key: string): boolean {
+  return key === "id" || key === "tool" || key === "arguments" || key === "caller" || key === "run";
 }
 
 function readOp(op: unknown): Op | undefined {

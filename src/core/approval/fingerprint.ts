@@ -90,7 +90,7 @@ function mixText(text: string, length: number): void {
 }
 
 function mix(tag: number, word: number): void {
-  const first = Math.imul((lanes[0] as number) ^ word, 0x9e3779b1) + tag;
+  const first = (Math.imul((lanes[0] as number) ^ word, 0x9e3779b1) + tag) | 0;
   const second = Math.imul((lanes[1] as number) + (first >>> 15) + word, 0x85ebca6b);
   lanes[0] = first ^ (second >>> 16);
   lanes[1] = second ^ (second >>> 13);
