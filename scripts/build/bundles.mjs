@@ -79,7 +79,13 @@ export async function buildBundles() {
     libraries
       .entries()
       .map(({ name, contents }) =>
-        build({ ...COMMON, minifyIdentifiers: name === "lib-unbash", stdin: { contents, resolveDir: "." }, outdir: undefined, outfile: `dist/${name}.cjs` }),
+        build({
+          ...COMMON,
+          minifyIdentifiers: name === "lib-unbash",
+          stdin: { contents, resolveDir: "." },
+          outdir: undefined,
+          outfile: `dist/${name}.cjs`,
+        }),
       ),
   );
   // One copy of the library serves both module systems.

@@ -4,7 +4,7 @@ import type { ResultRequest } from "./request.ts";
 import type { Run } from "./run.ts";
 import type { CallRecord } from "./state.ts";
 import type { Step } from "./step.ts";
-import { digitsOf } from "./text.ts";
+import { numbering } from "./text.ts";
 
 /** What an allowed call leaves for the time when its result comes. */
 export type CallNotes = {
@@ -25,9 +25,7 @@ export function notesOf(call: CallRecord): CallNotes {
   return call.notes ?? {};
 }
 
-export function executionId(execution: number): string {
-  return `x${digitsOf(execution)}`;
-}
+export const executionId = numbering("x");
 
 const UNKNOWN: Refusal = {
   code: "invalid_request",

@@ -3,7 +3,7 @@ import { add, type Decimal } from "./decimal.ts";
 import { DAY } from "./duration.ts";
 import type { RunView } from "./expression.ts";
 import type { Refusal } from "./reply.ts";
-import { callerKey, type Envelope } from "./request.ts";
+import { type Caller, callerKey, type Envelope } from "./request.ts";
 import { type Address, read, remove, reread, type Step, write } from "./step.ts";
 
 export const OPEN_RUNS_PER_CALLER = 20_000;
@@ -29,15 +29,14 @@ type Census = { readonly open: number; readonly closed: number; readonly nextIdl
 
 /** A class, so that what few requests need is worked out only for those. */
 export class Run {
-  /** The key of its caller. */
-  readonly caller: string;
+  #caller: Caller | string;
   readonly id: string;
   readonly #now: number;
   #record: RunRecord | undefined;
 
   /** Without a record, it begins now. */
-  constructor(caller: string, id: string, now: number, record?: RunRecord) {
-    this.caller = caller;
+  constructor(caller: Caller | string, id: string, now: number, record?: RunRecord) {
+    this.#caller = caller;
     this.id = id;
     this.#now = now;
     this.#record = record;
@@ -45,6 +44,12 @@ export class Run {
 
   static of(caller: string, record: RunRecord): Run {
     return new Run(caller, record.id, record.active, record);
+  }
+
+  /** The key of its caller. */
+  get caller(): string {
+    if (typeof this.#caller !== "string") this.#caller = callerKey(this.#caller);
+    return this.#caller;
   }
 
   get record(): RunRecord {
@@ -79,10 +84,10 @@ const NO_LABELS: readonly string[] = Object.freeze([]);
 
 /** Finds or begins the request's run, and notes that it is active. */
 export function enterRun(step: Step, request: Envelope): Run | Refusal {
-  const caller = callerKey(request.caller);
   const id = request.run ?? "";
   const { now } = step.facts;
-  if (!step.policy.tracksRuns) return new Run(caller, id, now);
+  if (!step.policy.tracksRuns) return new Run(request.caller, id, now);
+  const caller = callerKey(request.caller);
   const stored = read<RunRecord>(step, { kind: "run", owner: caller, key: id });
   const record = id === "" ? sharedRecord(step, caller, stored) : namedRecord(step, caller, id, stored);
   if ("code" in record) {

@@ -35,9 +35,23 @@ export function quote(value: Json): string {
   return visible(shorten(JSON.stringify(typeof value === "string" ? shorten(value, 200) : value), 210));
 }
 
-/** For a number that only ever rises. V8 keeps the text of each number that it converts, until long after it is used. */
-export function digitsOf(count: number): string {
-  return count < 1000 ? `${count}` : `${Math.floor(count / 1000)}${`${1000 + (count % 1000)}`.slice(1)}`;
+const lastThreeDigits = once(() => Array.from({ length: 1000 }, (_, count) => `${1000 + count}`.slice(1)));
+
+/**
+ * Writes `prefix` and a number that mostly rises. Converting each whole would be slower, and V8 would keep its text
+ * until long after it is used.
+ */
+export function numbering(prefix: string): (count: number) => string {
+  let thousands = 0;
+  let start = prefix;
+  return (count) => {
+    if (count < 1000) return prefix + count;
+    if (thousands !== Math.floor(count / 1000)) {
+      thousands = Math.floor(count / 1000);
+      start = [prefix, thousands].join("");
+    }
+    return start + lastThreeDigits()[count % 1000];
+  };
 }
 
 /** `1 call`, `2 calls`. */

@@ -9,7 +9,7 @@ import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
 import type { Caller, CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
 import type { Step } from "../core/step.ts";
-import { digitsOf, messageOf, visible } from "../core/text.ts";
+import { messageOf, numbering, visible } from "../core/text.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import { UserError } from "../core/user-error.ts";
 import { stateFolderIfAny } from "../store/default-path.ts";
@@ -48,7 +48,7 @@ export class Gate {
   readonly #ownFiles: readonly string[];
   /** The replies that opened their pending action. */
   readonly #opening = new WeakSet<Reply>();
-  #idPrefix: string | undefined;
+  #idFor: ((count: number) => string) | undefined;
   #idsMade = 0;
   #closing: Promise<void> | undefined;
 
@@ -204,8 +204,8 @@ export class Gate {
 
   /** Ids that are short enough to type: 64 random bits for the gate, and a count. */
   readonly #newId = (): string => {
-    this.#idPrefix ??= `${randomHex(8)}-`;
-    return this.#idPrefix + digitsOf(++this.#idsMade);
+    this.#idFor ??= numbering(`${randomHex(8)}-`);
+    return this.#idFor(++this.#idsMade);
   };
 }
 

@@ -23,10 +23,14 @@ export function scopeObjection(scope: Scope, context: ScopeContext): ScopeObject
 function objectionFrom(scope: Scope, misses: readonly Miss[]): ScopeObjection {
   const strictest = misses.find((miss) => denies(miss, scope.otherwise)) ?? (misses[0] as Miss);
   const why = `Argument "${scope.argument}" ${strictest.why}`;
-  const alike = scope.secret ? [] : misses.filter((miss) => miss.why === strictest.why && miss.detail !== undefined);
-  const details = [...new Set(alike.map((miss) => miss.detail))];
-  const reason = details.length > 0 ? `${why}: ${firstFew(details, SHOWN_VALUES)}.` : undefined;
+  const details = misses.length === 1 ? strictest.detail : detailsOf(misses, strictest.why);
+  const reason = scope.secret || details === undefined ? undefined : `${why}: ${details}.`;
   return { verdict: strictest.verdict ?? scope.otherwise, why: `${why}.`, reason };
+}
+
+function detailsOf(misses: readonly Miss[], why: string): string | undefined {
+  const details = new Set(misses.flatMap((miss) => (miss.why === why ? (miss.detail ?? []) : [])));
+  return details.size > 0 ? firstFew([...details], SHOWN_VALUES) : undefined;
 }
 
 function collectMisses(scope: Scope, context: ScopeContext, value: Json | undefined, depth: number, misses: Miss[]) {

@@ -1,5 +1,5 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
-import type { Expression, Variables } from "../../core/expression.ts";
+import type { Expression } from "../../core/expression.ts";
 import type { Problem } from "../problem.ts";
 import { renewAllowance, timed } from "../regex/allowance.ts";
 import { Adapter, type Reference } from "./adapt.ts";
@@ -23,15 +23,6 @@ const STATIC_TYPES: Record<Gives, RegExp> = {
 const UNTIMED_STEPS = 5_000_000;
 const MOST_CACHED = 20_000;
 const cache = new Map<string, Compiled>();
-
-const VALUES: Record<Reference["root"], (variables: Variables, defaults: object) => unknown> = {
-  args: ({ args }) => toCel(args),
-  caller: ({ caller }, defaults) => toCel({ ...defaults, ...caller }),
-  tool: ({ tool }) => ({ name: tool.name, class: tool.class }),
-  run: ({ run }) => run,
-  now: ({ now }) => new Date(now),
-  result: ({ result }) => toCel(result),
-};
 
 /** Compiles CEL. `evaluate` gives plain JSON of the type asked for, or throws. */
 export function compileExpression(source: string, gives: Gives, withResult = false): Compiled {
@@ -71,7 +62,7 @@ function compile(source: string, gives: Gives, withResult: boolean): Compiled {
     throw new Mistake(0, `this gives a ${given}, where a ${gives} is needed`, help);
   }
   const { references, depth } = adapter;
-  const roots = [...new Set(references.map(({ root }) => root))];
+  const reads = Object.fromEntries(ROOTS.map((name) => [name, references.some(({ root }) => root === name)]));
   // A caller that states no roles has none. But an expression that asks whether they are stated must hear the truth.
   const isAsked = (field: string) => references.some((r) => r.guarded && r.root === "caller" && r.path[0] === field);
   const defaults = { ...(!isAsked("roles") && { roles: [] }), ...(!isAsked("claims") && { claims: {} }) };
@@ -85,8 +76,14 @@ function compile(source: string, gives: Gives, withResult: boolean): Compiled {
     return toJson(value);
   };
   const evaluate: Expression = (variables) => {
-    const values: Record<string, unknown> = {};
-    for (const root of roots) values[root] = VALUES[root](variables, defaults);
+    const values = {
+      args: reads.args ? toCel(variables.args) : undefined,
+      caller: reads.caller ? toCel({ ...defaults, ...variables.caller }) : undefined,
+      tool: reads.tool ? { name: variables.tool.name, class: variables.tool.class } : undefined,
+      run: reads.run ? variables.run : undefined,
+      now: reads.now ? new Date(variables.now) : undefined,
+      result: reads.result ? toCel(variables.result) : undefined,
+    } satisfies Record<Reference["root"], unknown>;
     renewAllowance();
     try {
       const isQuick = depth === 0 || (sizeOf(values) + source.length / 4) ** (depth + 1) <= UNTIMED_STEPS;

@@ -34,24 +34,30 @@ function admitsType(schema: Json): Pass {
   return type === undefined ? () => true : some([type].flat().map((name) => TYPES[String(name)] ?? (() => true)));
 }
 
-/** `properties`, `additionalProperties` and `required`, in one walk over the value's members. */
+/** `properties`, `additionalProperties`, `required` and the type `object`, in one walk over the value's members. */
 function members(schema: JsonObject): Pass {
+  const mustBeObject = schema.type === "object";
   const required = new Set(schema.required as string[] | undefined);
-  const other = { pass: quickPass(schema.additionalProperties ?? true), isRequired: false };
+  const other = { name: "", pass: quickPass(schema.additionalProperties ?? true), isRequired: false };
   const named = new Map<string, typeof other>();
+  /** As they were first met. Most values have their members in one order, which spares looking them up. */
+  const inOrder: (typeof other)[] = [];
   /** Built when a value first has the member. */
   function checkFor(name: string): typeof other {
     const own = member(schema.properties, name);
     if (own === undefined && !required.has(name)) return other;
-    const check = { pass: own === undefined ? other.pass : quickPass(own), isRequired: required.has(name) };
+    const check = { name, pass: own === undefined ? other.pass : quickPass(own), isRequired: required.has(name) };
     named.set(name, check);
+    inOrder.push(check);
     return check;
   }
   return (value) => {
-    if (!isObject(value)) return true;
+    if (!isObject(value)) return !mustBeObject;
     let missing = required.size;
+    let place = 0;
     for (const name in value) {
-      const { pass, isRequired } = named.get(name) ?? checkFor(name);
+      const usual = inOrder[place++];
+      const { pass, isRequired } = usual?.name === name ? usual : (named.get(name) ?? checkFor(name));
       const item = value[name];
       if (item === undefined || !pass(item)) return false;
       if (isRequired) missing--;
@@ -107,7 +113,9 @@ const KEYWORDS: Record<string, (setting: never) => Pass> = {
 export function quickPass(schema: Json): Pass {
   if (!isObject(schema)) return schema === true ? () => true : unsure;
   const keywords = Object.keys(schema).filter((keyword) => keyword !== "description");
-  const others = keywords.filter((keyword) => !MEMBER_KEYWORDS.includes(keyword));
+  const others = keywords.filter(
+    (keyword) => !MEMBER_KEYWORDS.includes(keyword) && !(keyword === "type" && schema.type === "object"),
+  );
   const passes = others.map((keyword) => KEYWORDS[keyword]?.(schema[keyword] as never) ?? unsure);
   return every(others.length < keywords.length ? [...passes, members(schema)] : passes);
 }
