@@ -48,7 +48,7 @@ async function run(options: Options): Promise<void> {
   const { policy } = loaded;
   const state = namedState(options) ?? unnamedState(policy, (choice) => `--state ${choice}`);
   const permits = options.signKey === undefined ? undefined : permitSigner(options.signKey);
-  const store = await openStore(state, { auditFile: options.audit });
+  const store = await openStore(state, { auditFile: options.audit, isBatched: true });
   const gate = new Gate(policy, store, { permits, onStoreError: storeErrorReporter() });
   try {
     const listener = options.record === undefined ? undefined : await recordTo(options.record, loaded);

@@ -38,6 +38,8 @@ export interface StoreOptions {
   readonly timeout?: number | undefined;
   /** A shorter limit on the wait for one PostgreSQL lock. */
   readonly lockTimeout?: number | undefined;
+  /** Commits will mostly hold many requests. */
+  readonly isBatched?: boolean | undefined;
   /** Refuse a store that does not exist yet, instead of making it. */
   readonly mustExist?: boolean | undefined;
 }

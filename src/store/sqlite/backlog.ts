@@ -5,9 +5,9 @@ import type { SqliteDatabase } from "./database.ts";
 import { addCalls, putEntries, readRows, writeChanges } from "./tables.ts";
 
 const FEWEST_TO_DEFER = 32;
-const MOST_WEIGHT = 16_384;
+const MOST_WEIGHT = 32_768;
 /** Pending actions are large, and filing or evicting them takes memory in proportion. */
-const MOST_PENDING = 4096;
+const MOST_PENDING = 8192;
 
 /** Files the backlog, whoever wrote it. Call it under the write lock. */
 export function fileBacklog(database: SqliteDatabase): void {

@@ -14,9 +14,10 @@ const BUSY = /database is locked|locking protocol/;
 
 const ROWS_AT_ONCE = [32, 6];
 
+/** Only a new file takes it. Large pages spare a stream most of its writes, and slow a lone commit. */
+const PAGE_BYTES = { lone: 4096, batched: 16_384 };
+
 const SETTINGS = [
-  // Only a new file takes it. Larger pages halve a stream's writes, and larger still would slow a lone commit.
-  "PRAGMA page_size = 8192",
   "PRAGMA cache_size = -6000",
   "PRAGMA synchronous = FULL",
   // On macOS a plain flush stops at the drive's cache.
@@ -68,7 +69,7 @@ export class SqliteDatabase implements Database {
     const atRest = !writable && !existsSync(`${this.location}-wal`);
     this.#connection = new DatabaseSync(atRest ? `${fileUrl(this.location)}?immutable=1` : this.location);
     try {
-      this.patiently(() => this.#setUp());
+      this.patiently(() => this.#setUp(PAGE_BYTES[options.isBatched ? "batched" : "lone"]));
     } catch (error) {
       this.#connection.close();
       throw error;
@@ -111,7 +112,7 @@ export class SqliteDatabase implements Database {
     this.#begin();
     try {
       const result = work();
-      this.run("COMMIT");
+      this.statement("COMMIT").run();
       return result;
     } catch (error) {
       this.#quietly("ROLLBACK");
@@ -146,7 +147,7 @@ export class SqliteDatabase implements Database {
   #begin(): void {
     // SQLite would go on writing to a deleted file, where no other gate and no reader would ever see it.
     if (inodeOf(this.location) !== this.#inode) throw new Error("its file was deleted or replaced. Restart the gate.");
-    this.patiently(() => this.run("BEGIN IMMEDIATE"));
+    this.patiently(() => this.statement("BEGIN IMMEDIATE").run());
   }
 
   #quietly(sql: string): void {
@@ -171,9 +172,9 @@ export class SqliteDatabase implements Database {
     }
   }
 
-  #setUp(): void {
+  #setUp(pageBytes: number): void {
     const isCurrent = this.#version() === MIGRATIONS.length;
-    this.run(SETTINGS);
+    this.run(`PRAGMA page_size = ${pageBytes};${SETTINGS}`);
     if (isCurrent) return;
     this.write(() => {
       for (const step of MIGRATIONS.slice(this.#version())) this.run(step());
