@@ -1,8 +1,7 @@
 import { formatDuration } from "../core/duration.ts";
-import type { Json, JsonObject } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import type { Allowed } from "../core/reply.ts";
-import type { Caller, CallRequest } from "../core/request.ts";
-import { copyJson } from "../wire/copy.ts";
+import type { CallRequest } from "../core/request.ts";
 import type { ExecuteOptions, Job, Runner, Shown } from "./execution.ts";
 import { timeLimit, unlessAborted } from "./time-limit.ts";
 
@@ -21,8 +20,7 @@ export async function perform(
   const limit = timeLimit(timeout, signal, () => new DOMException(lateness(), "TimeoutError"));
   const job: Job = {
     tool,
-    arguments: copyJson(args) as JsonObject,
-    caller: copyJson(caller) as Caller,
+    ...structuredClone({ arguments: args, caller }),
     run,
     execution,
     permit,
