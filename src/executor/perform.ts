@@ -18,14 +18,8 @@ export async function perform(
   if (signal?.aborted) return { ok: false, withheld: "The call was aborted before it started." };
   const lateness = () => `The tool did not answer within ${formatDuration(timeout)}.`;
   const limit = timeLimit(timeout, signal, () => new DOMException(lateness(), "TimeoutError"));
-  const job: Job = {
-    tool,
-    ...structuredClone({ arguments: args, caller }),
-    run,
-    execution,
-    permit,
-    signal: limit.signal,
-  };
+  const own = structuredClone({ args, caller });
+  const job: Job = { tool, arguments: own.args, caller: own.caller, run, execution, permit, signal: limit.signal };
   try {
     const { ok, result } = await unlessAborted(limit.signal, () => runner.run(job));
     return { ok, ...asJson(result) };

@@ -10,6 +10,8 @@ import { asciiText, firstBytes, hashStep } from "./text-cache.ts";
 /** A stretch of valid UTF-8. */
 export interface Utf8 {
   readonly bytes: Buffer;
+  /** Of all the bytes. The lines of one chunk share it. */
+  readonly view?: DataView;
   readonly start: number;
   readonly end: number;
 }
@@ -44,16 +46,8 @@ export function readJson(text: string | Utf8): Json | Unreadable {
   return new Reader({ bytes, start: 0, end: bytes.length }).whole();
 }
 
-// The lines of one chunk share their bytes, and so can share a view of them.
-const views = new WeakMap<Buffer, DataView>();
-
-function viewOf(bytes: Buffer): DataView {
-  let view = views.get(bytes);
-  if (view === undefined) {
-    view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    views.set(bytes, view);
-  }
-  return view;
+export function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 class Reader {
@@ -68,9 +62,9 @@ class Reader {
   flaws = 0;
   isIdFlawed = false;
 
-  constructor({ bytes, start, end }: Utf8) {
+  constructor({ bytes, view = viewOf(bytes), start, end }: Utf8) {
     this.bytes = bytes;
-    this.view = viewOf(bytes);
+    this.view = view;
     this.start = start;
     this.end = end;
     this.at = start;

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { isSpace, type Utf8 } from "./json.ts";
+import { isSpace, type Utf8, viewOf } from "./json.ts";
 import { Unreadable } from "./limits.ts";
 
 export type Line = Utf8 | Unreadable;
@@ -28,8 +28,8 @@ export class LineSplitter {
     const lines: Line[] = [];
     const first = chunk.indexOf(NEWLINE);
     const last = chunk.lastIndexOf(NEWLINE);
-    this.#hold(this.#rest);
-    this.#rest = first === -1 ? NOTHING : Buffer.from(chunk.subarray(last + 1));
+    if (this.#rest.length > 0) this.#hold(this.#rest);
+    this.#rest = first === -1 || last + 1 === chunk.length ? NOTHING : Buffer.from(chunk.subarray(last + 1));
     if (first === -1) this.#hold(chunk);
     else this.#finishLine(chunk.subarray(0, first), lines);
     if (first < last) this.#wholeLines(chunk.subarray(first + 1, last), lines);
@@ -71,11 +71,12 @@ export class LineSplitter {
 
   #wholeLines(bytes: Buffer, lines: Line[]): void {
     const isAllUtf8 = isUtf8(bytes);
+    const view = viewOf(bytes);
     for (let start = 0; start < bytes.length; ) {
       const newline = bytes.indexOf(NEWLINE, start);
       const end = newline === -1 ? bytes.length : newline;
       if (end - start - Number(bytes[end - 1] === 0x0d) > this.#maxBytes) lines.push(this.#tooLong());
-      else if (isAllUtf8 || isUtf8(bytes.subarray(start, end))) keepUnlessBlank(bytes, start, end, lines);
+      else if (isAllUtf8 || isUtf8(bytes.subarray(start, end))) keepUnlessBlank(bytes, view, start, end, lines);
       else lines.push(new Unreadable("The line is not valid UTF-8."));
       start = end + 1;
     }
@@ -86,10 +87,10 @@ export class LineSplitter {
   }
 }
 
-function keepUnlessBlank(bytes: Buffer, from: number, end: number, lines: Line[]): void {
+function keepUnlessBlank(bytes: Buffer, view: DataView, from: number, end: number, lines: Line[]): void {
   let start = bytes[from] === 0xef && bytes[from + 1] === 0xbb && bytes[from + 2] === 0xbf ? from + 3 : from;
   while (start < end && isSpace(bytes[start] as number)) start++;
-  if (start < end) lines.push({ bytes, start, end });
+  if (start < end) lines.push({ bytes, view, start, end });
 }
 
 export function textOf({ bytes, start, end }: Utf8): string {

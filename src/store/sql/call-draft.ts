@@ -18,8 +18,8 @@ export class CallDraft {
 
   find(owner: string, run: string, query: CallQuery): CallRecord[] {
     const address = addressOf(owner, run);
-    const narrowed = query === "all" ? {} : "id" in query ? { id: nameOfId(query.id) } : query;
-    const stored = this.#dropped.has(textOf(address)) ? [] : this.stored.calls({ ...address, ...narrowed });
+    const narrowed = query === "all" ? {} : "id" in query ? { id: nameOfId(query.id) } : { execution: query.execution };
+    const stored = this.#dropped.has(textOf(address)) ? [] : this.stored.calls(Object.assign(narrowed, address));
     const added = this.#added.filter((it) => matches(it.call, query) && it.owner === owner && it.call.run === run);
     const calls = [...stored.map((row): CallRecord => JSON.parse(row.value)), ...added.map((it) => it.call)];
     return calls.map((call) => this.#updated.get(call.execution)?.call ?? call);
@@ -49,7 +49,8 @@ export class CallDraft {
         value: jsonText(call),
       })),
       updated: Array.from(this.#updated.values(), ({ owner, call }) => ({
-        ...addressOf(owner, call.run),
+        owner: nameOf(owner),
+        run: nameOf(call.run),
         execution: call.execution,
         value: jsonText(call),
       })),

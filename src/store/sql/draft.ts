@@ -48,6 +48,8 @@ export class Draft implements Transaction {
   }
 
   changes(): Changes {
-    return { ...this.#entries.changes(), ...this.#calls.changes() };
+    const { cleared, deleted, put } = this.#entries.changes();
+    const { dropped, added, updated } = this.#calls.changes();
+    return { cleared, deleted, put, dropped, added, updated };
   }
 }

@@ -49,7 +49,7 @@ export class Backlog {
     this.#mark = Number.NaN;
   }
 
-  read(now: number): Omit<StoredRows, "nextExecution"> {
+  read(now: number, nextExecution: () => number): StoredRows {
     const rows = readRows(this.database, now);
     const afterFiling = (isNeeded: boolean) => {
       if (isNeeded && !this.isEmpty) this.file();
@@ -59,6 +59,7 @@ export class Backlog {
       entry: (address) => afterFiling(this.#keys.has(address.key)).entry(address),
       entries: (shelf) => afterFiling(isDeferred(shelf)).entries(shelf),
       calls: (address) => afterFiling(true).calls(address),
+      nextExecution,
     };
   }
 

@@ -52,7 +52,11 @@ export class SqliteStore implements Store {
     return this.#write((header) => {
       const { now, reading } = advanceClock(header, this.#clock());
       let { execution } = header;
-      const draft = new Draft(now, header.secret, { ...this.#backlog.read(now), nextExecution: () => ++execution });
+      const draft = new Draft(
+        now,
+        header.secret,
+        this.#backlog.read(now, () => ++execution),
+      );
       const result = work(draft);
       const changes = draft.changes();
       const unchanged = isEmpty(changes) && draft.events.length === 0 && execution === header.execution;

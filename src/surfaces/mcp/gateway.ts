@@ -106,8 +106,8 @@ export class Gateway {
   async #call(request: Request, peer: Peer, client: ClientCapabilities) {
     this.hasCalls = true;
     if (request.op !== "call") return refusalResult((await this.#around.gate.answer(request)) as Denied);
-    const absent = (await this.#hasDrifted(request.tool, request.caller)) ? DRIFTED : undefined;
-    return new ToolCall(this.#around, { ...request, absent }, peer, client).result();
+    const hasDrifted = await this.#hasDrifted(request.tool, request.caller);
+    return new ToolCall(this.#around, hasDrifted ? { ...request, absent: DRIFTED } : request, peer, client).result();
   }
 
   /** A tool that the caller lacks anyway does not make Remit touch its source. */
