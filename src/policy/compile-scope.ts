@@ -23,10 +23,10 @@ const MAKERS: Makers = {
     typeof spec === "string"
       ? inExpressionScope(spec, within.expression(spec, "list").evaluate)
       : inListScope(spec as Json[]),
-  path: (spec, { folder }) => pathScope(spec, folder),
+  path: (spec, { folder }) => onFirstUse(() => pathScope(spec, folder)),
   url: urlScope,
   email: emailScope,
-  shell: (spec, { folder }) => loadShell().shellScope(spec, folder),
+  shell: (spec, { folder }) => onFirstUse(() => loadShell().shellScope(spec, folder)),
   from: (kinds, within) => {
     within.readsRun = true;
     for (const kind of kinds) within.originKinds.add(kind);
@@ -35,6 +35,12 @@ const MAKERS: Makers = {
   links: (spec, within) => linksScope(compileScope(spec, within)),
   anyOf: (specs, within) => anyOf(specs.map((spec) => compileScope(spec, within))),
 };
+
+/** A hook judges one call, and so needs one tool's scopes. */
+function onFirstUse(make: () => ScopeCheck): ScopeCheck {
+  const check = once(make);
+  return (value, context, otherwise) => check()(value, context, otherwise);
+}
 
 export function compileScope(scope: ScopeKinds, within: Compilation): ScopeCheck {
   return allOf(

@@ -63,7 +63,9 @@ export class Rules {
 
   /** The `allow` entries that a command starts with. `lent` are what the entries of its wrapper go on to name. */
   allowing(call: Call, lent: readonly Entry[] = []): Entry[] {
-    return [...this.#allow(call.name), ...lent].filter((entry) => startsWith(call, entry.call()));
+    return [...this.#allow(call.name), ...lent].filter(
+      (entry) => mayStart(call, entry) && startsWith(call, entry.call()),
+    );
   }
 
   /** Whether an entry such as `./` or `scripts/` covers a program that is named by its path. */
@@ -82,15 +84,22 @@ export class Rules {
   }
 }
 
+/** Spares reading as a command each entry for another subcommand. */
+function mayStart({ words }: Call, { words: [, second] }: Entry): boolean {
+  return second === undefined || second.startsWith("-") || words.some(({ text }) => text === second);
+}
+
 /** A list is long and a line names few programs, so an entry is read only when its program comes up. */
 function byProgram(texts: readonly string[] = [], verdict?: Entry["verdict"]): EntriesFor {
-  const lowered = texts.map((text) => text.toLowerCase().replace(/['"]/g, ""));
+  const bare = texts.map((text) => (/[A-Z'"\x80-\uffff]/.test(text) ? text.toLowerCase().replace(/['"]/g, "") : text));
+  // An entry without a program is a folder or a variable.
+  const mayName = (program: string, text = "") => (program === "" ? /[/=]|^\s|^$/.test(text) : text.includes(program));
   const read = new Map<string, readonly Entry[]>();
   return (program) => {
     const entries =
       read.get(program) ??
       texts
-        .filter((_, at) => lowered[at]?.includes(program))
+        .filter((_, at) => mayName(program, bare[at]))
         .map((text) => entryOf(wordsOfEntry(text), verdict))
         .filter(({ words }) => programName(words[0] ?? "") === program);
     // Only names that the policy has are kept, so lines cannot make this grow.
