@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { librarySplitter } from "./libraries.mjs";
-import { browserScript, lazyChildProcess, onlyCommand, parsedSchema, rawText } from "./plugins.mjs";
+import { browserScript, lazyChildProcess, parsedSchema, rawText } from "./plugins.mjs";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const { exports, optionalDependencies, peerDependencies } = readJson("package.json");
+
+const READ_BY_HOOKS = ["lib-unbash"];
 
 const COMMON = {
   bundle: true,
@@ -50,6 +52,13 @@ function escapeWideCharacters(file) {
   writeFileSync(file, readFileSync(file, "utf8").replace(/(?<!\\)[\u0080-\ud7ff\ue000-\uffff]/g, escaped));
 }
 
+/** esbuild wraps all that is imported on demand, which turns its constants into variables. So this import is static. */
+function programWithOnly(command) {
+  return `import { define } from "./${command}.ts";
+    import { runProgram } from "./program.ts";
+    runProgram({ ${command}: async () => ({ define }) });`;
+}
+
 /** Writes every bundle, and gives the paths of all files that went into them. */
 export async function buildBundles() {
   const libraries = librarySplitter();
@@ -61,8 +70,10 @@ export async function buildBundles() {
         ...COMMON,
         // Here even the names go. The same program with names is `cli.cjs`.
         minifyIdentifiers: true,
-        entryPoints: { [`cli-${command}`]: "src/cli/main.ts" },
-        plugins: [onlyCommand(command), ...plugins],
+        stdin: { contents: programWithOnly(command), resolveDir: "src/cli" },
+        outdir: undefined,
+        outfile: `dist/cli-${command}.cjs`,
+        plugins,
       }),
     ),
     build({
@@ -76,17 +87,15 @@ export async function buildBundles() {
   ]);
   for (const command of quickCommands) escapeWideCharacters(`dist/cli-${command}.cjs`);
   const theirs = await Promise.all(
-    libraries
-      .entries()
-      .map(({ name, contents }) =>
-        build({
-          ...COMMON,
-          minifyIdentifiers: name === "lib-unbash",
-          stdin: { contents, resolveDir: "." },
-          outdir: undefined,
-          outfile: `dist/${name}.cjs`,
-        }),
-      ),
+    libraries.entries().map(({ name, contents }) =>
+      build({
+        ...COMMON,
+        minifyIdentifiers: READ_BY_HOOKS.includes(name),
+        stdin: { contents, resolveDir: "." },
+        outdir: undefined,
+        outfile: `dist/${name}.cjs`,
+      }),
+    ),
   );
   // One copy of the library serves both module systems.
   writeFileSync("dist/index.js", 'export * from "./index.cjs";\n');

@@ -55,14 +55,3 @@ export const lazyChildProcess = {
     }));
   },
 };
-
-/** Leaves out the other commands, which are the files that `cli/main.ts` imports on demand. */
-export const onlyCommand = (command) => ({
-  name: "only-command",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\// }, ({ path, kind, importer }) => {
-      const isCommand = kind === "dynamic-import" && importer === resolve("src/cli/main.ts");
-      return isCommand && path !== `./${command}.ts` ? { path, external: true } : undefined;
-    });
-  },
-});

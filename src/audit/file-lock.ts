@@ -1,5 +1,4 @@
 import { mkdirSync, readdirSync, rmdirSync, statSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../core/text.ts";
 import { pause, removeIfPresent } from "./system.ts";
@@ -66,5 +65,5 @@ function isRunning(pid: number): boolean {
 }
 
 function thisHost(): string {
-  return encodeURIComponent(hostname());
+  return encodeURIComponent(process.getBuiltinModule("node:os").hostname());
 }

@@ -6,6 +6,7 @@ import { Gate } from "../gate/gate.ts";
 import { permitSigner } from "../gate/permit.ts";
 import { unnamedState } from "../gate/unnamed-state.ts";
 import { type LoadedPolicy, loadPolicy } from "../policy/load.ts";
+import { Recorder } from "../review/cases/recorder.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import { type Pipe, servePipe } from "../surfaces/pipe.ts";
 import { MAX_LINE_BYTES } from "../wire/limits.ts";
@@ -51,7 +52,7 @@ async function run(options: Options): Promise<void> {
   const store = await openStore(state, { auditFile: options.audit, isBatched: true });
   const gate = new Gate(policy, store, { permits, onStoreError: storeErrorReporter() });
   try {
-    const listener = options.record === undefined ? undefined : await recordTo(options.record, loaded);
+    const listener = options.record === undefined ? undefined : recordTo(options.record, loaded);
     // A database connection needs the event loop while the pipe is idle.
     const input = isPostgres(state) ? process.stdin : blockingInput(store.logs ? LOGGED_CHUNK_BYTES : undefined);
     await servePipe(gate, { input, write, maxLine: options.maxLine, caller: options.caller, listener });
@@ -60,9 +61,8 @@ async function run(options: Options): Promise<void> {
   }
 }
 
-async function recordTo(file: string, loaded: LoadedPolicy): Promise<Pipe["listener"]> {
+function recordTo(file: string, loaded: LoadedPolicy): Pipe["listener"] {
   if (existsSync(file)) throw new UserError(`${file} exists. A recording is one scenario, so it needs a new file.`);
-  const { Recorder } = await import("../review/cases/recorder.ts");
   const descriptor = openSync(file, "wx", 0o600);
   return new Recorder(loaded, { write: (line) => write(line, descriptor), warn }).listen;
 }

@@ -9,7 +9,7 @@ import { isPostgres, openStore } from "../store/open.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
 import { userSettingsFile } from "../surfaces/hooks/places.ts";
-import { type HookOptions, hookState } from "./hook.ts";
+import { type HookOptions, hookState } from "./hook-options.ts";
 import { policyFile } from "./options.ts";
 import { print, printJson, warn, write } from "./output.ts";
 

@@ -3,24 +3,19 @@ import { isAbsolute, resolve } from "node:path";
 import { Argument, type Command } from "commander";
 import type { JsonObject } from "../core/json.ts";
 import { FROM_HOOK } from "../core/phrases.ts";
-import type { Caller } from "../core/request.ts";
 import { messageOf, visibleLines } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { loadPolicy } from "../policy/load.ts";
-import { isFilePath, openStore } from "../store/open.ts";
+import { openStore } from "../store/open.ts";
 import { answerHook } from "../surfaces/hooks/answer.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOSTS, type HostName } from "../surfaces/hooks/hosts/all.ts";
 import { hookFiles } from "../surfaces/hooks/places.ts";
-import { callerOption, examples, parseCount, type SharedOptions, sharedState } from "./options.ts";
+import { install, uninstall } from "./hook-install.ts";
+import { type HookOptions, hookState } from "./hook-options.ts";
+import { callerOption, examples, parseCount, type SharedOptions } from "./options.ts";
 import { print, warn } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
-
-export interface HookOptions extends SharedOptions {
-  readonly caller?: Caller;
-  readonly skipPrompts?: boolean;
-  readonly deadline: number;
-}
 
 const BLOCK = 2;
 const DEADLINE = 8000;
@@ -36,20 +31,21 @@ export function define(command: Command): void {
     .option("--deadline <ms>", "block if there is no answer by then", parseCount, DEADLINE)
     .addHelpText("after", examples("remit hook install claude", "remit hook claude --policy /work/policy.json < event"))
     .action((name: HostName, options: HookOptions) => run(HOSTS[name], options));
-  const changes = { install: "add Remit's hooks to the host's settings", uninstall: "take them out again" } as const;
-  for (const change of ["install", "uninstall"] as const) {
+  const changes = [
+    ["install", "add Remit's hooks to the host's settings", install],
+    ["uninstall", "take them out again", uninstall],
+  ] as const;
+  for (const [word, description, change] of changes) {
     command
-      .command(change)
-      .description(changes[change])
+      .command(word)
+      .description(description)
       .addArgument(host())
       .option("--user", "the settings in your home folder, for every project")
       .option("--settings <file>", "this settings file")
       .option("--dry-run", "print the new settings and write nothing")
       .option("--json", "report as JSON")
       .configureHelp({ showGlobalOptions: true })
-      .action(async (name: HostName, _, self: Command) =>
-        (await import("./hook-install.ts"))[change](HOSTS[name], self.optsWithGlobals()),
-      );
+      .action((name: HostName, _, self: Command) => change(HOSTS[name], self.optsWithGlobals()));
   }
 }
 
@@ -101,14 +97,6 @@ function hookPolicy({ policy }: SharedOptions, project: string): string {
   // Reading a pipe could outlast every deadline.
   if (statSync(file, { throwIfNoEntry: false })?.isFIFO()) throw new UserError(`The policy ${file} is a pipe.`);
   return file;
-}
-
-export function hookState(options: SharedOptions, needsState: boolean, project: string): string {
-  const state = sharedState(options);
-  if (state === "memory" && needsState) {
-    throw new UserError("This policy has budgets or flow, and each hook is a new process: --state cannot be memory.");
-  }
-  return isFilePath(state) ? resolve(project, state) : state;
 }
 
 /** As a stream, since a blocking read would keep the deadline from firing. */

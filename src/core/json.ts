@@ -80,7 +80,7 @@ export function deepFreeze<T>(value: T): T {
   if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
     Object.freeze(value);
     // Neither loop makes a list or a key for each item, which shows in a policy of thousands of tools.
-    if (Array.isArray(value)) for (const item of value) deepFreeze(item);
+    if (Array.isArray(value)) value.forEach(deepFreeze);
     else for (const key in value) deepFreeze(value[key]);
   }
   return value;

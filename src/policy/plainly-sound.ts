@@ -18,7 +18,8 @@ function countMembers(value: Json | undefined, depth: number): number {
   if (depth > MAX_DEPTH) return Number.NaN;
   let count = 0;
   if (Array.isArray(value)) {
-    for (const item of value) count += countMembers(item, depth + 1);
+    for (let at = 0; at < value.length; at++)
+      if (typeof value[at] !== "string") count += countMembers(value[at], depth + 1);
   } else {
     for (const key in value) count += 1 + countMembers((value as Record<string, Json>)[key], depth + 1);
   }

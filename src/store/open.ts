@@ -1,17 +1,20 @@
 import { resolve } from "node:path";
+import { openAuditFile } from "../audit/file-log.ts";
 import type { AuditSink } from "../audit/sink.ts";
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { MemoryStore } from "./memory/store.ts";
-import type { PostgresDatabase } from "./postgres/database.ts";
+import { PostgresDatabase } from "./postgres/database.ts";
+import { PostgresStore } from "./postgres/store.ts";
 import type { Database } from "./sql/database.ts";
-import type { SqliteDatabase, SqliteOptions } from "./sqlite/database.ts";
+import { SqliteDatabase, type SqliteOptions } from "./sqlite/database.ts";
+import { SqliteStore } from "./sqlite/store.ts";
 import type { Store, StoreOptions } from "./store.ts";
 
 /** Opens `memory`, a SQLite path or a PostgreSQL URL. A store that cannot be opened is a `UserError`. */
 export async function openStore(state: string, options: StoreOptions = {}): Promise<Store> {
   const { auditFile } = options;
-  const log = auditFile === undefined ? undefined : (await import("../audit/file-log.ts")).openAuditFile(auditFile);
+  const log = auditFile === undefined ? undefined : openAuditFile(auditFile);
   try {
     return await openWithLog(state, options, log);
   } catch (error) {
@@ -22,11 +25,7 @@ export async function openStore(state: string, options: StoreOptions = {}): Prom
 
 async function openWithLog(state: string, options: StoreOptions, log: AuditSink | undefined): Promise<Store> {
   if (state === "memory") return new MemoryStore(options, log);
-  if (isPostgres(state)) {
-    const { PostgresStore } = await import("./postgres/store.ts");
-    return new PostgresStore(await openPostgres(state, options), options, log);
-  }
-  const { SqliteStore } = await import("./sqlite/store.ts");
+  if (isPostgres(state)) return new PostgresStore(await openPostgres(state, options), options, log);
   const database = await openSqlite(state, options);
   try {
     return new SqliteStore(database, options, log);
@@ -57,7 +56,7 @@ export async function openSqlite(path: string, options: SqliteOptions): Promise<
     throw new UserError("The state must be `memory`, the path of a SQLite file, or a postgres:// URL.");
   }
   try {
-    return new (await import("./sqlite/database.ts")).SqliteDatabase(path, options);
+    return new SqliteDatabase(path, options);
   } catch (error) {
     throw cannotOpen(resolve(path), error);
   }
@@ -66,7 +65,7 @@ export async function openSqlite(path: string, options: SqliteOptions): Promise<
 export async function openPostgres(url: string, options: StoreOptions): Promise<PostgresDatabase> {
   let database: PostgresDatabase | undefined;
   try {
-    database = new (await import("./postgres/database.ts")).PostgresDatabase(url, options);
+    database = new PostgresDatabase(url, options);
     await database.setUp(options.mustExist);
     return database;
   } catch (error) {

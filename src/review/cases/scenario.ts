@@ -1,6 +1,7 @@
-import { generateKeyPairSync, type KeyObject } from "node:crypto";
+import type { KeyObject } from "node:crypto";
 import type { Answer, PendingAction } from "../../core/approval/action.ts";
 import { publicKeyOf, signToken } from "../../core/approval/token.ts";
+import { nodeCrypto } from "../../core/crypto.ts";
 import { isoTime, parseDuration } from "../../core/duration.ts";
 import type { Json } from "../../core/json.ts";
 import type { Approver } from "../../core/policy.ts";
@@ -95,7 +96,7 @@ export class Scenario {
 
   /** A throwaway key, which counts as the approver's in this scenario only. */
   #keyOf(name: string): KeyObject {
-    const key = this.#lentKeys.get(name) ?? generateKeyPairSync("ed25519").privateKey;
+    const key = this.#lentKeys.get(name) ?? nodeCrypto().generateKeyPairSync("ed25519").privateKey;
     const approver = this.#approvers.get(name);
     if (approver !== undefined) this.#approvers.set(name, { ...approver, keys: [publicKeyOf(key)] });
     this.#lentKeys.set(name, key);

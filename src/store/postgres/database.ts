@@ -1,22 +1,16 @@
-import {
-  Client,
-  type ClientConfig,
-  escapeLiteral,
-  Pool,
-  type PoolClient,
-  type QueryResult,
-  TypeOverrides,
-  types,
-} from "pg";
+import type { ClientConfig, Pool, PoolClient, QueryResult } from "pg";
 import { LONGEST_TIMER } from "../../core/duration.ts";
+import { once } from "../../core/once.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
 import { connectionSettings, explained } from "./connection.ts";
 import { LOCK_EVERYTHING } from "./locks.ts";
 import { CHAINS, MIGRATIONS } from "./schema.ts";
 
+const pg = once(() => require("pg") as typeof import("pg"));
+
 const DIALECT: Dialect = {
-  literal: escapeLiteral,
+  literal: (text) => pg().escapeLiteral(text),
   find: "strpos",
   logOrder: "position",
   forUpdate: "FOR UPDATE",
@@ -42,6 +36,7 @@ export class PostgresDatabase implements Database {
     this.#lockTimeout = options.lockTimeout ?? this.timeout;
     const settings = connectionSettings(url);
     this.location = locationOf(settings);
+    const { Pool, TypeOverrides, types } = pg();
     const numbers = new TypeOverrides();
     numbers.setTypeParser(types.builtins.INT8, Number);
     this.#pool = new Pool({
@@ -121,7 +116,7 @@ export class PostgresDatabase implements Database {
 
 /** The URL without its password or options. */
 function locationOf(settings: ClientConfig): string {
-  const { user, host, port, database } = new Client(settings);
+  const { user, host, port, database } = new (pg().Client)(settings);
   return `postgres://${user ?? ""}@${host}:${port}/${database ?? ""}`;
 }
 
