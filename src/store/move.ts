@@ -1,7 +1,7 @@
 import { messageOf, visible } from "../core/text.ts";
 import { UserError } from "../core/user-error.ts";
 import { openPostgres, openSqlite } from "./open.ts";
-import { LOCK_EVERYTHING } from "./postgres/locks.ts";
+import { lockEverything } from "./postgres/locks.ts";
 import { addCalls, addRecords, putEntries, tableOf } from "./postgres/statements.ts";
 import type { Database, Query } from "./sql/database.ts";
 import { fileBacklog } from "./sqlite/backlog.ts";
@@ -35,7 +35,7 @@ export async function moveState(path: string, url: string): Promise<Moved> {
     const [{ schema } = {}] = await target.query<{ schema?: string }>("SELECT current_schema() AS schema");
     const to = `${target.location}${schema === "public" ? "" : ` (schema ${schema})`}`;
     return await target.transaction(async (query) => {
-      await query(`SET LOCAL idle_in_transaction_session_timeout = '5min'; ${LOCK_EVERYTHING}`);
+      await query(`SET LOCAL idle_in_transaction_session_timeout = '5min'; ${lockEverything()}`);
       await checkMovable(await metaOf(source.query), query, to);
       await source.query(`UPDATE remit_meta SET moved_to = ${source.dialect.literal(to)} WHERE moved_to IS NULL`);
       const meta = await metaOf(source.query);

@@ -21,24 +21,24 @@ const LONG_LINE_BYTES = 512 * 1024;
 /** Answers each line of the input with one line. Lines that arrived together share one commit. */
 export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
   const splitter = new LineSplitter(pipe.maxLine);
-  for await (const chunk of pipe.input) {
-    const lines = splitter.push(chunk);
-    await answerLines(gate, pipe, lines);
-    // V8 lets the copies of long lines pile up past a small container's limit. Only the binary can call its collector.
-    if (lines.some(isLong)) globalThis.gc?.();
-  }
+  for await (const chunk of pipe.input) await answerLines(gate, pipe, splitter.push(chunk));
   await answerLines(gate, pipe, splitter.end());
+}
+
+async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
+  // V8 lets the copies of a long line pile up past a small container's limit. Only the binary can call its collector.
+  const collect = lines.some(isLong) ? globalThis.gc : undefined;
+  for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
+    collect?.();
+    const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
+    collect?.();
+    const replies = await gate.answerAll(requests);
+    collect?.();
+    writeReplies(replies, pipe.write);
+    if (pipe.listener !== undefined) await pipe.listener(requests, replies);
+  }
 }
 
 function isLong(line: Line): boolean {
   return "bytes" in line && line.end - line.start > LONG_LINE_BYTES;
-}
-
-async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
-  for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
-    const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
-    const replies = await gate.answerAll(requests);
-    writeReplies(replies, pipe.write);
-    if (pipe.listener !== undefined) await pipe.listener(requests, replies);
-  }
 }

@@ -186,3 +186,10 @@ test("a description whose $ref is no text is refused in plain words", async () =
   const read = async ({ pathname }) => (pathname === "/api.json" ? JSON.stringify(description) : "{}");
   await expect(loadDescription(new URL("file:///api.json"), read)).rejects.toThrow("must be a text");
 });
+
+test("a YAML line with thousands of mistakes is refused at the first, and is not quoted", async () => {
+  const text = `openapi: 3.1.0\npaths:\n  /a: {}\n ${"{id}".repeat(2000)}\n`;
+  await expect(open({ openapi: "api.yaml" }, scratchFolder({ "api.yaml": text }))).rejects.toThrow(
+    /must start at the same column at line 4, column 1$/,
+  );
+});

@@ -30,9 +30,14 @@ test("eviction keeps each owner's newest live rows, and takes first from those w
     expires: fc.constantFrom(NOW, Infinity, Infinity, Infinity),
   });
   const check = (rows) => {
-    const stays = survivors(rows, cap, NOW);
+    const column = (name) => rows.map((row) => row[name]);
+    const stays = survivors(
+      { owners: column("owner"), weights: column("weight"), expiries: column("expires") },
+      cap,
+      NOW,
+    );
     const live = rows.filter(({ expires }) => expires > NOW);
-    const kept = rows.filter((_, index) => stays[index]);
+    const kept = Array.from(stays, (index) => rows[index]);
     const depthOf = (row) => total(live.slice(live.indexOf(row) + 1).filter(({ owner }) => owner === row.owner));
     const deepestKept = Math.max(-1, ...kept.map(depthOf));
     expect(live).toEqual(expect.arrayContaining(kept));

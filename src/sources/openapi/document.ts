@@ -46,18 +46,25 @@ export async function loadDescription(location: URL, read: (url: URL) => Promise
 
 async function parse(text: string): Promise<unknown> {
   try {
-    if (/^\s*(\{|\/[/*])/.test(text)) return jsonIn(text);
-    const document = (await import("yaml")).parseDocument(text, { merge: true, logLevel: "error" });
-    // A tag such as `!include` would be read as plain text, and a schema that it stands for would take anything.
-    const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-    if (problem) throw problem;
-    return document.toJS();
+    return /^\s*(\{|\/[/*])/.test(text) ? jsonIn(text) : await yamlIn(text);
   } catch (error) {
     const cause = messageOf(error)
       .replace(/^Maximum call stack.*/s, "it is nested too deeply")
       .replace(/:?\n.*/s, "");
     throw new Error(`the description cannot be read: ${cause}`);
   }
+}
+
+async function yamlIn(text: string): Promise<unknown> {
+  const { LineCounter, parseDocument } = await import("yaml");
+  const lineCounter = new LineCounter();
+  // The library would quote the line for each of its mistakes, which for a long one takes quadratic time.
+  const document = parseDocument(text, { merge: true, logLevel: "error", prettyErrors: false, lineCounter });
+  // A tag such as `!include` would be read as plain text, and a schema that it stands for would take anything.
+  const problem = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (problem === undefined) return document.toJS();
+  const { line, col } = lineCounter.linePos(problem.pos[0]);
+  throw new Error(`${problem.message} at line ${line}, column ${col}`);
 }
 
 function jsonIn(text: string): unknown {

@@ -4,7 +4,7 @@ import { once } from "../../core/once.ts";
 import { type Database, DEFAULT_TIMEOUT, type Dialect, newerSchema, type Query } from "../sql/database.ts";
 import type { StoreOptions } from "../store.ts";
 import { connectionSettings, explained } from "./connection.ts";
-import { LOCK_EVERYTHING } from "./locks.ts";
+import { lockEverything } from "./locks.ts";
 import { CHAINS, MIGRATIONS } from "./schema.ts";
 
 const pg = once(() => require("pg") as typeof import("pg"));
@@ -66,7 +66,7 @@ export class PostgresDatabase implements Database {
   async setUp(mustExist: boolean | undefined): Promise<void> {
     if ((await this.session(this.timeout, (send) => versionIn(queryOver(send)))) === MIGRATIONS.length) return;
     await this.transaction(async (query) => {
-      await query(LOCK_EVERYTHING);
+      await query(lockEverything());
       const version = await versionIn(query);
       if (version === 0 && mustExist) throw new Error("it holds no Remit state.");
       for (const step of MIGRATIONS.slice(version)) await query(step());

@@ -5,7 +5,7 @@ import type { Changes, RunAddress, Shelf } from "../sql/rows.ts";
 const MOST_LOCKS = 600;
 const EVERYTHING = "remit";
 
-export const LOCK_EVERYTHING = `SELECT pg_advisory_xact_lock(${lockId(EVERYTHING)})`;
+export const lockEverything = () => `SELECT pg_advisory_xact_lock(${lockId(EVERYTHING)})`;
 
 interface Group {
   /** Whether the lock on the whole group is exclusive. */
