@@ -190,6 +190,6 @@ test("a description whose $ref is no text is refused in plain words", async () =
 test("a YAML line with thousands of mistakes is refused at the first, and is not quoted", async () => {
   const text = `openapi: 3.1.0\npaths:\n  /a: {}\n ${"{id}".repeat(2000)}\n`;
   await expect(open({ openapi: "api.yaml" }, scratchFolder({ "api.yaml": text }))).rejects.toThrow(
-    /must start at the same column at line 4, column 1$/,
+    /must start at the same column at line 4, column 1\.$/,
   );
 });
