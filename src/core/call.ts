@@ -142,7 +142,7 @@ function rememberCall({ step, request, run }: Attempt, tool: Tool, notes: CallNo
   const execution = step.facts.nextExecution();
   const standing = tool.mutates ? "unverified" : undefined;
   const call: CallRecord = { execution, run: run.id, id, tool: tool.name, open: true, standing, notes };
-  const weight = weightOf((typeof id === "string" ? id : "") + (notes === undefined ? "" : JSON.stringify(notes)));
+  const weight = weightOf((typeof id === "string" ? id.length : 0) + (notes ? JSON.stringify(notes).length : 0));
   step.effects.push({ type: "addCall", owner: run.caller, call, weight });
   return execution;
 }

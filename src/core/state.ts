@@ -69,6 +69,6 @@ export type Effect =
   | { readonly type: "updateCall"; readonly owner: string; readonly call: CallRecord }
   | { readonly type: "dropCalls"; readonly owner: string; readonly run: string };
 
-export function weightOf(text: string): number {
-  return 1 + (text.length >> 10);
+export function weightOf(length: number): number {
+  return 1 + (length >> 10);
 }

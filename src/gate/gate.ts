@@ -8,7 +8,7 @@ import type { Policy } from "../core/policy.ts";
 import type { Decision, Reply, ReplyTo } from "../core/reply.ts";
 import type { Caller, CallRequest, InvalidRequest, Request } from "../core/request.ts";
 import type { Facts } from "../core/state.ts";
-import type { Step } from "../core/step.ts";
+import { type EventDetails, eventFor, type Step } from "../core/step.ts";
 import { messageOf, numbering, visible } from "../core/text.ts";
 import type { Trace, TraceEntry } from "../core/trace.ts";
 import { UserError } from "../core/user-error.ts";
@@ -115,6 +115,19 @@ export class Gate {
       request.caller,
     );
     return ("approval" in asked ? this.#finish(request, asked) : asked) as Decision;
+  }
+
+  /** Logs a read of an MCP resource or prompt. False means that the log failed, and the read must not go out. */
+  logRead(caller: Caller, run: string | undefined, details: EventDetails): boolean | Promise<boolean> {
+    const log = (step: Step) => step.events?.push(eventFor(step, "read", { id: null, caller, run }, details));
+    return this.#transact(
+      (transaction) => {
+        this.#commit(transaction, log, undefined);
+        return true;
+      },
+      () => false,
+      caller,
+    );
   }
 
   /** Stores an approver's token for a pending action. Rejects if the store fails. */

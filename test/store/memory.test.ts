@@ -32,7 +32,7 @@ test("eviction keeps each owner's newest live rows, and takes first from those w
   const check = (rows) => {
     const column = (name) => rows.map((row) => row[name]);
     const stays = survivors(
-      { owners: column("owner"), weights: column("weight"), expiries: column("expires") },
+      { count: rows.length, owners: column("owner"), weights: column("weight"), expiries: column("expires") },
       cap,
       NOW,
     );

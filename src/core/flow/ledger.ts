@@ -18,7 +18,7 @@ export function ledgerOf(step: Step, { owner, record }: Run): Ledger | undefined
     // With the owner in it, a hash does not show that two runs saw the same value. JSON keeps lone surrogates apart.
     hash: (kind, text) => keyedHash(step.facts.secret, JSON.stringify([owner, kind, text])),
     get: (key) => read(step, { kind: "origin", owner, key }),
-    put: (key, value) => write(step, { kind: "origin", owner, key }, value, Infinity, weightOf(String(value))),
+    put: (key, value) => write(step, { kind: "origin", owner, key }, value, Infinity, weightOf(String(value).length)),
   };
 }
 

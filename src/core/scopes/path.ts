@@ -15,7 +15,7 @@ export function pathScope(options: PathOptions, policyFolder: string): ScopeChec
     const miss = bounds.check(value, context.cwd, context);
     if (miss) return miss;
     const isUnsafe = context.tool.mutates && bounds.isUnsafeToMove(value, context.cwd, context);
-    if (isUnsafe ? bounds.holdsOwnFile(value, context.cwd, context) : isHostFolder(value, context)) {
+    if (isHostFolder(value, context) || (isUnsafe && bounds.holdsOwnFile(value, context.cwd, context))) {
       return { why: "holds Remit's own files", detail: quote(value), ...(options.own && { verdict: options.own }) };
     }
     if (isUnsafe) return { why: "is a folder that may hold excepted files; name a file in it", detail: quote(value) };

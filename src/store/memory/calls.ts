@@ -23,8 +23,7 @@ export class MemoryCalls {
   }
 
   add(owner: string, call: CallRecord, weight: number, now: number): void {
-    this.rows.add(owner, weight, now + CALL_LIFETIME);
-    this.#calls.push(call);
+    this.#calls[this.rows.add(owner, weight, now + CALL_LIFETIME)] = call;
   }
 
   update(owner: string, call: CallRecord): void {
@@ -52,8 +51,8 @@ export class MemoryCalls {
   }
 
   #ownedBy(owner: string): readonly number[] {
-    const { owners } = this.rows;
-    for (; this.#indexed < owners.length; this.#indexed++) {
+    const { owners, count } = this.rows;
+    for (; this.#indexed < count; this.#indexed++) {
       addTo(this.#byOwner, owners[this.#indexed] as string, this.#indexed);
     }
     return this.#byOwner.get(owner) ?? [];

@@ -1,5 +1,6 @@
 /** Rows that the memory store may evict, oldest first, column by column. */
 export interface Ledger {
+  readonly count: number;
   readonly owners: readonly string[];
   readonly weights: readonly number[];
   readonly expiries: readonly number[];
@@ -39,10 +40,10 @@ export function survivors(ledger: Ledger, cap: number, now: number): Int32Array 
 }
 
 /** For each row, the weight of its owner's newer ones. It is `cap` for a row that is past the cap or has expired. */
-function depthsOf({ owners, weights, expiries }: Ledger, cap: number, now: number): Int32Array {
-  const depths = new Int32Array(owners.length).fill(cap);
+function depthsOf({ count, owners, weights, expiries }: Ledger, cap: number, now: number): Int32Array {
+  const depths = new Int32Array(count).fill(cap);
   const tallies = new Map<string, { held: number }>();
-  for (let row = owners.length - 1; row >= 0; row--) {
+  for (let row = count - 1; row >= 0; row--) {
     if ((expiries[row] as number) <= now) continue;
     const owner = owners[row] as string;
     let tally = tallies.get(owner);

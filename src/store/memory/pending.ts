@@ -32,10 +32,11 @@ export class MemoryPending implements Table {
   put({ owner, key, value, weight, expires }: Put): void {
     const bucket = bucketOf(owner, key);
     this.#remove(this.#find(bucket, owner, key, -Infinity));
-    this.rows.add(owner, weight, expires);
-    this.#keys.push(key);
-    this.#values.push(value);
-    this.#link(this.#buckets.push(bucket) - 1);
+    const row = this.rows.add(owner, weight, expires);
+    this.#keys[row] = key;
+    this.#values[row] = value;
+    this.#buckets[row] = bucket;
+    this.#link(row);
   }
 
   delete(owner: string, key: string): void {
@@ -52,7 +53,8 @@ export class MemoryPending implements Table {
 
   #live(owner: string | undefined, now: number): number[] {
     const { rows } = this;
-    return rows.owners.flatMap((its, row) => (its === (owner ?? its) && rows.isLive(row, now) ? [row] : []));
+    const all = Array.from({ length: rows.count }, (_, row) => row);
+    return all.filter((row) => rows.isLive(row, now) && (owner === undefined || rows.owners[row] === owner));
   }
 
   #find(bucket: number, owner: string, key: string, now: number): number {

@@ -9,26 +9,27 @@ export class Rows implements Ledger {
   readonly owners: string[] = [];
   readonly weights: number[] = [];
   readonly expiries: number[] = [];
+  /** The columns keep their room, so they may be longer than this. */
+  count = 0;
   #weight = 0;
   #committed = 0;
 
   constructor(
     private readonly cap: number,
-    /** The holder's own columns. It pushes onto each of them for each row that it adds. */
+    /** The holder's own columns. It fills each of them for each row that it adds. */
     private readonly columns: readonly unknown[][],
     /** Rows have new indexes. */
     private readonly onRearranged: () => void,
   ) {}
 
-  get count(): number {
-    return this.owners.length;
-  }
-
-  add(owner: string, weight: number, expires: number): void {
-    this.owners.push(owner);
-    this.weights.push(weight);
-    this.expiries.push(expires);
+  /** Gives the new row. */
+  add(owner: string, weight: number, expires: number): number {
+    const row = this.count++;
+    this.owners[row] = owner;
+    this.weights[row] = weight;
+    this.expiries[row] = expires;
     this.#weight += weight;
+    return row;
   }
 
   isLive(row: number, now: number): boolean {
@@ -65,11 +66,11 @@ export class Rows implements Ledger {
       expiries[to] = expiries[from] as number;
       this.#weight += weights[to] as number;
     }
-    weights.length = expiries.length = rows.length;
     for (const column of [owners, ...this.columns]) {
       for (let to = 0; to < rows.length; to++) column[to] = column[rows[to] as number];
-      column.length = rows.length;
+      column.fill("", rows.length, this.count);
     }
+    this.count = rows.length;
     this.onRearranged();
   }
 }

@@ -89,6 +89,7 @@ export class OwnedTable implements Table {
 
 function ledgerOf(rows: readonly Put[]): Ledger {
   return {
+    count: rows.length,
     owners: rows.map(({ owner }) => owner),
     weights: rows.map(({ weight }) => weight),
     expiries: rows.map(({ expires }) => expires),

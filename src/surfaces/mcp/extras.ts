@@ -2,7 +2,7 @@ import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } 
 import { whyNotGiven } from "../../core/access.ts";
 import { itemsOf, type JsonObject, member } from "../../core/json.ts";
 import type { Grant } from "../../core/policy.ts";
-import { type Caller, withoutClaims } from "../../core/request.ts";
+import type { Caller } from "../../core/request.ts";
 import type { Gate } from "../../gate/gate.ts";
 import type { Upstream } from "../../sources/upstream.ts";
 
@@ -66,18 +66,12 @@ export class Extras {
   /** Logs a read before it goes out. A name that the policy lacks is the client's own text, and is left out. */
   async #admit(kind: Kind, key: string): Promise<Upstream | undefined> {
     const upstream = this.#holder(kind, key);
-    const { store, policy } = this.#gate;
     const noun = kind === "resources" ? "resource" : "prompt";
     const verdict = upstream
       ? ({ decision: "allow", target: { source: upstream.source.name, [noun]: key } } as const)
       : ({ decision: "deny", why: `The caller has no such ${noun}.` } as const);
-    const from = { policy: policy.digest(), caller: withoutClaims(this.#caller), run: this.#run };
-    try {
-      await store.transact((transaction) => transaction.record({ type: "read", ...from, ...verdict }));
-    } catch {
-      throw new ProtocolError(ProtocolErrorCode.InternalError, "The gate cannot use its log. Try again later.");
-    }
-    return upstream;
+    if (await this.#gate.logRead(this.#caller, this.#run, verdict)) return upstream;
+    throw new ProtocolError(ProtocolErrorCode.InternalError, "The gate cannot use its log. Try again later.");
   }
 
   /** A source that is down adds nothing, and leaves the others' entries listed. */
