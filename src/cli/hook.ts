@@ -13,6 +13,7 @@ import { HOSTS, type HostName } from "../surfaces/hooks/hosts/all.ts";
 import { hookFiles } from "../surfaces/hooks/places.ts";
 import { install, uninstall } from "./hook-install.ts";
 import { type HookOptions, hookState } from "./hook-options.ts";
+import { blockingInput } from "./input.ts";
 import { callerOption, examples, parseCount, type SharedOptions } from "./options.ts";
 import { print, warn } from "./output.ts";
 import { storeErrorReporter } from "./store-errors.ts";
@@ -52,9 +53,12 @@ export function define(command: Command): void {
 /** The hosts run the call when a hook crashes or is late, so every way out but an answer ends in `block`. */
 async function run(host: Host, options: HookOptions): Promise<void> {
   process.on("uncaughtException", block);
-  setTimeout(() => block(`There was no answer within ${options.deadline} ms.`), options.deadline);
+  const giveUp = () => block(`There was no answer within ${options.deadline} ms.`);
+  const deadline = process.uptime() + options.deadline / 1000;
+  setTimeout(giveUp, options.deadline);
   try {
-    const reply = await answer(host, await readEvent(), options);
+    const event = await readEvent(() => process.uptime() > deadline && giveUp());
+    const reply = await answer(host, event, options);
     if (reply !== undefined) print(JSON.stringify(reply));
   } catch (error) {
     block(error);
@@ -99,19 +103,15 @@ function hookPolicy({ policy }: SharedOptions, project: string): string {
   return file;
 }
 
-/** As a stream, since a blocking read would keep the deadline from firing. */
-async function readEvent(): Promise<string> {
+async function readEvent(heedDeadline: () => void): Promise<string> {
+  // Opening the stream makes reads return at once, so that the wait can end. Only Windows needs its slower events.
+  const { stdin } = process;
   const chunks: Buffer[] = [];
   let size = 0;
-  // Closing it would open a stream for standard error too, and the process is about to end.
-  process.stdin.destroy = () => process.stdin;
-  await new Promise((done, fail) => {
-    process.stdin.on("end", done).on("error", fail);
-    process.stdin.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > MAX_EVENT_BYTES) fail(new UserError("The event is larger than 32 MiB."));
-      else chunks.push(chunk);
-    });
-  });
+  for await (const chunk of process.platform === "win32" ? stdin : blockingInput(undefined, heedDeadline)) {
+    size += chunk.length;
+    if (size > MAX_EVENT_BYTES) throw new UserError("The event is larger than 32 MiB.");
+    chunks.push(Buffer.from(chunk));
+  }
   return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
 }

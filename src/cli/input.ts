@@ -5,13 +5,13 @@ const STDIN = 0;
 
 /**
  * Standard input, read by blocking, which starts sooner and answers faster than a stream. Nothing else in the process
- * runs while it waits. Each chunk is valid until the next is asked for.
+ * runs while it waits, but for `beforeRead`. Each chunk is valid until the next is asked for.
  */
-export function* blockingInput(chunkBytes = 64 * 1024): Generator<Buffer> {
+export function* blockingInput(chunkBytes = 64 * 1024, beforeRead = () => {}): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(chunkBytes);
-  for (;;) {
-    const length = blocking(() => readSync(STDIN, buffer));
-    if (length === 0) return;
-    yield buffer.subarray(0, length);
-  }
+  const read = () => {
+    beforeRead();
+    return readSync(STDIN, buffer);
+  };
+  for (let length = blocking(read); length > 0; length = blocking(read)) yield buffer.subarray(0, length);
 }
