@@ -252,3 +252,21 @@ lines(judge, "deny")`
   R=remit; sh -c "$R approve 1"
   echo 1 | xargs remit approve
 `;
+
+test("Remit's own files are denied from a home folder too, however that is spelt", () => {
+  const fromHome = judgeWith(
+    { allow, ask, deny, paths: { under: [cwd], except, spare, own: "deny" } },
+    { cwd, ownFiles: ["/home/ada/.local/state/remit"] },
+  );
+  const verdicts = (paths) => [
+    ...new Set(paths.flatMap((path) => [fromHome(`cat ${path}`).verdict, fromHome(`ls > ${path}`).verdict])),
+  ];
+  const own = [
+    "~/.remit/me.key",
+    "~ada/.claude/x/../settings.json",
+    '"$HOME/.codex/hooks.json"',
+    "~/.local/state/remit/token",
+  ];
+  expect(verdicts(own)).toEqual(["deny"]);
+  expect(verdicts(["~/remit/a.ts", "~/.claude/notes.md", '"$HOME/a"'])).toEqual(["else"]);
+});

@@ -33,6 +33,8 @@ export type PathContext = Pick<ScopeContext, "disk" | "ownFiles">;
 export interface PathBounds {
   /** Why `path` is out of bounds, if it is. A folder passes whatever it holds. */
   check(path: string, cwd: string | undefined, context: PathContext): Miss | undefined;
+  /** The miss for a path whose first name, such as `~`, may be a home folder, if it would then be an own file. */
+  ownIfAtHome(path: string, context: PathContext): Miss | undefined;
   /** Whether one of Remit's own files is at or under `folder`, existing or not. True if that cannot be known. */
   holdsOwnFile(folder: string, cwd: string | undefined, context: PathContext): boolean;
   /** Whether an `except` glob could match at or under `folder`, by names alone. True if that cannot be known. */
@@ -45,6 +47,7 @@ export interface PathBounds {
 
 const LONGEST_PATH = 4096;
 const OWN = "is one of Remit's own files";
+const HOME = /^(?:\/root|\/home\/[^/]+|(?:[a-z]:)?\/users\/[^/]+)(?=\/)/;
 const OVERLONG_NAME = /(?:^|[\\/])[^\\/]{256}/;
 const URL_LIKE = /^(?:file:|[a-z][a-z\d+.-]+:\/\/)/i;
 
@@ -107,6 +110,13 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
     return why === OWN && options.own ? { ...miss, verdict: options.own } : miss;
   }
 
+  function ownIfAtHome(path: string, context: PathContext): Miss | undefined {
+    const survey = surveyOf(context);
+    const homes = ["", ...survey.ownFiles.flatMap((file) => HOME.exec(file) ?? [])];
+    const rest = path.replace(/^[^/]*/, "");
+    return homes.some((home) => isOwn(foldName(tidy(`${home}/${rest}`)), survey)) ? missFor(path, OWN) : undefined;
+  }
+
   function anySpelling(test: (folded: string, survey: Survey) => boolean): PathBounds["holdsOwnFile"] {
     return (folder, cwd, context) => {
       if (textProblem(folder, cwd)) return true;
@@ -128,7 +138,7 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
   return {
     check(path, cwd, context) {
       const problem = textProblem(path, cwd);
-      if (problem) return { why: problem, detail: quote(path) };
+      if (problem) return (path.startsWith("~") && ownIfAtHome(path, context)) || { why: problem, detail: quote(path) };
       const survey = surveyOf(context);
       const full = fullPath(path, cwd ?? "");
       const written = tidy(full);
@@ -151,6 +161,7 @@ export function pathBounds(options: PathOptions, policyFolder: string): PathBoun
       }
       return miss;
     },
+    ownIfAtHome,
     holdsOwnFile: anySpelling(holdsOwn),
     mayHoldExcepted: anySpelling((folded, survey) => survey.globs.some((glob) => reach(glob, folded) !== "no")),
     isUnsafeToMove(path, cwd, context) {

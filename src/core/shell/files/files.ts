@@ -59,7 +59,7 @@ export class Files {
   /** A word that need not be a file. Wildcards that the shell leaves alone may be expanded by the program. */
   maybe(field: Field, cwd: Cwd): Miss | undefined {
     if (field.text === NUMBER) return undefined;
-    if (hasUnknown(field.text)) return UNKNOWN_FILE;
+    if (hasUnknown(field.text)) return this.#unknown(field.text);
     const anyWordCounts = this.place !== undefined && cwd !== undefined;
     const paths = possiblePaths(field.text)
       .filter((path) => !DEVICE.test(path) && (anyWordCounts || looksLikePath(path)))
@@ -82,7 +82,7 @@ export class Files {
 
   /** Tries each path that a field may stand for. */
   each({ text, glob }: Field, cwd: Cwd, test: (path: string) => Miss | undefined): Miss | undefined {
-    if (hasUnknown(text)) return UNKNOWN_FILE;
+    if (hasUnknown(text)) return this.#unknown(text);
     if (glob === undefined) return test(text);
     this.links.noteGlob();
     // Nothing is listed before the glob is known to start in scope.
@@ -124,6 +124,12 @@ export class Files {
   /** What a glob matches, if the disk can be seen. */
   seen(glob: string, cwd: Cwd): string[] | undefined {
     return this.disk && cwd !== undefined ? onDisk(glob, cwd, this.disk, this.steps) : undefined;
+  }
+
+  /** Whatever `$HOME` is, `$HOME/.remit` is Remit's own. */
+  #unknown(text: string): Miss {
+    const verdict = this.place?.bounds.ownIfAtHome(text, this.context)?.verdict;
+    return verdict ? { why: "names a file that may be one of Remit's own", verdict } : UNKNOWN_FILE;
   }
 
   #exceptedNames(): string[] {
