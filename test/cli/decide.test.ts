@@ -135,4 +135,14 @@ test("the completion script completes in a real Bash", () => {
     "--junit",
     "verify",
   ]);
+  expect(complete("--policy", "x", "ch")).toBe("check");
+  expect(complete("init", "--preset", "''")).toBe("starter coding");
+  expect(complete("hook", "install", "co")).toBe("codex copilot");
+  expect(complete("audit", "verify", "--").split(" ")).not.toContain("--before");
+  // Bash then completes the names of files.
+  expect([complete("check", "--policy", "''"), complete("--state", "''"), complete("diff", "''")]).toEqual([
+    "",
+    "",
+    "",
+  ]);
 });
