@@ -6,6 +6,7 @@ import { remitCommand } from "../gate/own-command.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { readTextFile, saveTextFile } from "../policy/text-file.ts";
 import { isPostgres, openStore } from "../store/open.ts";
+import { COMMON_TOOLS } from "../surfaces/hooks/common-tools.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
 import { userSettingsFile } from "../surfaces/hooks/places.ts";
@@ -27,6 +28,12 @@ export async function install(host: Host, options: Options): Promise<void> {
   // Hooks that cannot open their state would block every call.
   if (!options.dryRun) await (await openStore(state)).close();
   const notes = [host.settings.next];
+  if (!options.user) notes.push("The file holds this machine's paths, so keep it out of Git.");
+  if (![...Object.values(COMMON_TOOLS), ...host.tools.keys()].some((name) => policy.tools.has(name))) {
+    notes.push(
+      `The policy names none of ${host.title}'s own tools, so all are denied. \`remit init --preset coding\` writes one that does.`,
+    );
+  }
   if (!host.replies.ask && [...policy.tools.values()].some(({ approval }) => approval?.by === "host")) {
     notes.push(
       `${host.title} has no prompt that a hook can rely on, so calls that need approval "by": "host" are blocked.`,

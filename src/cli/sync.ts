@@ -58,7 +58,9 @@ async function run(options: Options): Promise<void> {
   const drift = !sameJson(Object.fromEntries(before ?? []), Object.fromEntries(after));
   const written = drift && !options.check;
   if (written) saveTextFile(path, formatLock(after));
-  const problems = drift && options.check ? [] : policyErrors(file);
+  // A source that has never answered leaves the policy without its tools, and saying so would hide the cause.
+  const isUnlocked = found.some(({ name }) => !after.has(name));
+  const problems = (drift && options.check) || isUnlocked ? [] : policyErrors(file);
   const ok = problems.length === 0 && !reports.some(({ error }) => error) && (written || !drift);
   if (!ok) process.exitCode = 1;
 

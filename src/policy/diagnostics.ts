@@ -66,9 +66,7 @@ export class PolicyError extends UserError {
 
   constructor(diagnostics: readonly Diagnostic[]) {
     const count = counted(diagnostics.length, "error");
-    super(
-      `${diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join("\n\n")}\n\n${count}. Nothing was decided.`,
-    );
+    super(`${diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join("\n\n")}\n\n${count}.`);
     this.diagnostics = diagnostics;
   }
 }

@@ -15,6 +15,9 @@ interface DiscoverOptions {
 
 type Discovered = { readonly locked: LockedSource; readonly skipped: Readonly<Record<string, string>> };
 
+/** Enough for the cause above a stack trace. */
+const LINES_SHOWN = 30;
+
 /** Asks a source for all of its definitions. A failure's message ends with what a child server last wrote. */
 export async function discoverSource(source: Source, { folder, caller, signal }: DiscoverOptions): Promise<Discovered> {
   const secrets = new Secrets();
@@ -27,7 +30,7 @@ export async function discoverSource(source: Source, { folder, caller, signal }:
       headerNames: [...source.headers.keys()],
       timeout: source.timeout,
       warn(line: string) {
-        output = [...output.slice(-7), line];
+        output = [...output.slice(1 - LINES_SHOWN), line];
       },
       changed() {},
       lost() {},

@@ -64,7 +64,10 @@ describe("signed approvals", () => {
     const pending = await call("write");
     const { approval } = pending._meta["dev.remit/decision"];
     expect(textOf(pending)).toContain(`The call has not run. Approval ${approval} is pending`);
-    await vi.waitFor(() => expect(stderr()).toContain(`remit approve ${approval}`), SLOW);
+    await vi.waitFor(
+      () => expect(stderr()).toMatch(new RegExp(`remit approve ${approval} .*--state .* --key KEY_FILE`)),
+      SLOW,
+    );
     answer("approve", approval);
     expect((await call("write")).isError).toBeUndefined();
     expect((await call("write")).isError).toBe(true);

@@ -124,3 +124,11 @@ test.each([
   expect(remit(["hook", "install", "codex", ...flags], { cwd }).status).toBe(2);
   expect(existsSync(join(cwd, ".codex"))).toBe(false);
 });
+
+test("installing says so if the policy names none of the host's tools", () => {
+  const notes = (policy) =>
+    remit(["hook", "install", "claude"], { cwd: scratchFolder({ "policy.json": policy }) }).stdout;
+  expect(notes(policyOf({ refund: {} }))).toContain("all are denied");
+  expect(notes(policy)).not.toContain("all are denied");
+  expect(notes(policy)).toContain("keep it out of Git");
+});

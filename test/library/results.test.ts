@@ -93,3 +93,9 @@ describe("a handler that throws", () => {
     expect(forModel(done)).toEqual({ ok: false, result: "No such order." });
   });
 });
+
+test("forModel refuses a dispatch that was not awaited", async () => {
+  const pending = reading(["a"], () => ({ a: 1 }));
+  expect(() => forModel(pending)).toThrow("Await");
+  await pending;
+});

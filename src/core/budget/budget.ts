@@ -45,7 +45,8 @@ export function overrun(step: Step, { budget, address, counter }: Bucket, use: U
     const outlook = free
       ? `It frees up in ${formatDuration(free - now)}, at ${isoTime(free)}.`
       : `Waiting will not make room for this${budget.per === "run" ? " in this run" : ""}.`;
-    const why = `Budget "${id}" is used up: its limit on ${passed} is ${limit[passed]} ${extentOf(budget)}. ${outlook}`;
+    const state = passed === "cost" && use.cost !== 0 ? "has too little left" : "is used up";
+    const why = `Budget "${id}" ${state}: its limit on ${passed} is ${limit[passed]} ${extentOf(budget)}. ${outlook}`;
     objection = { code: "budget_exceeded", why, rule: id };
   }
   step.trace?.({ check: "budget", name: id, verdict: objection ? "deny" : "allow", saw: counter.used, objection });

@@ -13,13 +13,13 @@ import { Gate, type GateOptions } from "../../gate/gate.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import type { Store } from "../../store/store.ts";
 import { invalidRequest, requestFromValue } from "../../wire/request.ts";
+import { approveLine } from "../shell-line.ts";
 import { objectFrom, optionalTextIn } from "./fields.ts";
 import type { CallEvent, HookEvent, Host, ToolUse } from "./host.ts";
 import { senderOf } from "./hosts/all.ts";
 import { resultFrom } from "./output.ts";
 import { readingAsHost } from "./readings.ts";
 import { type Route, routeOf } from "./route.ts";
-import { shellLine } from "./shell-line.ts";
 
 interface HookOptions extends GateOptions {
   readonly loaded: LoadedPolicy;
@@ -131,8 +131,7 @@ class Hook {
       return `${approval.why} That needs the host's own prompt, which ${this.#host.title} cannot be relied on to show here, so the call is blocked. Ask the user to do it themselves, or to name an approver in the policy's "approval".`;
     }
     if (approval.route === "token") return `${approval.why} No approval can reach a hook whose --state is memory.`;
-    const where = ["--policy", loaded.policy.files[0] ?? loaded.file, "--state", store.location];
-    return `${reason} Ask the user to run this in their own terminal: ${shellLine(["remit", "approve", approval.id, ...where])} --key KEY_FILE`;
+    return `${reason} Ask the user to run this in their own terminal: ${approveLine(approval.id, loaded.policy, store)}`;
   }
 
   async #send(line: object, policy: Policy = this.#options.loaded.policy): Promise<Reply> {

@@ -2,9 +2,9 @@ import { asText, isList, isObject, itemsOf, type Json, type JsonObject, member, 
 import { UserError } from "../../core/user-error.ts";
 import { refuseProblems } from "../../policy/diagnostics.ts";
 import { parseJsonc } from "../../policy/jsonc.ts";
+import { shellLine } from "../shell-line.ts";
 import type { Host } from "./host.ts";
 import { appendAt, holdsComment, nodesIn, removeAll } from "./json-edit.ts";
-import { shellLine } from "./shell-line.ts";
 
 /** The hosts run the call once a hook takes this long, so Remit's own deadline lies well inside it. */
 export const HOST_TIMEOUT_SECONDS = 30;

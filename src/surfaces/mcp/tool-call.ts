@@ -8,6 +8,7 @@ import type { Job, Report } from "../../executor/execution.ts";
 import type { Gate } from "../../gate/gate.ts";
 import type { Call } from "../../sources/connection.ts";
 import { SourceFailure, type Upstream } from "../../sources/upstream.ts";
+import { approveLine } from "../shell-line.ts";
 import { failure, fencedResult, refusalResult, withOutcome } from "./results.ts";
 import type { Peer } from "./rounds.ts";
 
@@ -127,13 +128,13 @@ export class ToolCall {
 
   #startWaiting(decision: NeedsApproval): void {
     const { approval } = decision;
-    const { leaving, warn } = this.#around;
+    const { gate, leaving, warn } = this.#around;
     const isFirst = this.#waiting === undefined;
     this.#waiting = decision;
     if (approval.route !== "store") this.#note = "No approver can answer, since the gate keeps its state in memory.";
     if (approval.route !== "store" || leaving.aborted) this.#peer.cancel();
     else if (isFirst) {
-      warn(visible(`${approval.tool} waits for approval: remit approve ${approval.id}`));
+      warn(visible(`${approval.tool} waits for approval: ${approveLine(approval.id, gate.policy, gate.store)}`));
       leaving.addEventListener("abort", this.#peer.cancel);
       const message = `Waiting for approval ${approval.id}`;
       const tick = () => this.#peer.progress?.({ progress: this.#ticks++, message });

@@ -5,7 +5,7 @@ import { FROM_HOOK } from "../../../core/phrases.ts";
 import { mcpName } from "../../../surfaces/hooks/fields.ts";
 import { HOSTS } from "../../../surfaces/hooks/hosts/all.ts";
 import { promptIn } from "../../../surfaces/hooks/hosts/claude.ts";
-import { shellLine } from "../../../surfaces/hooks/shell-line.ts";
+import { shellLine } from "../../../surfaces/shell-line.ts";
 import { Unreadable } from "../../../wire/limits.ts";
 import { readProviderCall } from "../../../wire/providers.ts";
 import { Conversation, type Result, textAt, textsOf } from "./conversation.ts";
