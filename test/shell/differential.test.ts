@@ -6,27 +6,16 @@ import { expect, test } from "vitest";
 import { shellLine } from "./generate.ts";
 import { folderWith, judgeWith } from "./judge.ts";
 import { misread } from "./misread.ts";
+import { find, layOutStubs, stubRuns } from "./stubs.ts";
 
 const LINES = Number(process.env.SHELL_LINES ?? 800);
 const SEED = Number(process.env.SHELL_SEED ?? 1);
 const WRAPPERS = ["env", "timeout", "sh", "bash"];
 const BUILTINS = "cd echo printf true false exit break shift command eval [".split(" ");
 
-const find = (name) => ["/usr/bin", "/bin"].map((folder) => join(folder, name)).find(existsSync);
 const top = folderWith([]);
 const project = join(top, "1/2/3/4/5/6/7/8/project");
 const log = join(top, "log");
-
-/** Each stub notes its folder and arguments. A wrapper's then goes on to the real one. */
-function layOutStubs() {
-  const record = `printf '%s\\037' "$PWD" NAME "$@" '\x1e' >> ${log}`;
-  mkdirSync(join(top, "bin"));
-  for (const name of ["alpha", "beta", "git", "cat", ...WRAPPERS]) {
-    const rest = WRAPPERS.includes(name) ? `exec ${find(name)} "$@"` : "";
-    writeFileSync(join(top, "bin", name), `#!/bin/sh\n${record.replace("NAME", name)}\n${rest}\n`, { mode: 0o755 });
-  }
-  writeFileSync(join(top, "start"), `command_not_found_handle() { ${record.replace("NAME", "")}; }`);
-}
 
 function layOutProject() {
   rmSync(join(top, "1"), { recursive: true, force: true });
@@ -44,8 +33,7 @@ function runInBash(line) {
     stdio: ["ignore", "pipe", "pipe"],
     timeout: 10_000,
   });
-  const records = readFileSync(log, "utf8").split("\x1e\x1f").slice(0, -1);
-  return records.map((record) => record.split("\x1f").slice(0, -1));
+  return stubRuns(top);
 }
 
 function isWithinPolicy([cwd, name, ...args]) {
@@ -61,7 +49,7 @@ const missing = WRAPPERS.filter((name) => !find(name));
 test.skipIf(missing.length > 0).each([true, false])(
   `real Bash does nothing outside the policy on a line that is allowed (resolve: %s; needs ${WRAPPERS.join(", ")})`,
   (seesDisk) => {
-    if (!existsSync(join(top, "bin"))) layOutStubs();
+    if (!existsSync(join(top, "bin"))) layOutStubs(top, WRAPPERS);
     const allow = ["alpha", "cat", "git status", ...BUILTINS, ...WRAPPERS];
     const paths = { under: [project], except: ["**/.env"], resolve: seesDisk };
     const judge = judgeWith({ allow, deny: ["git tag"], paths }, { cwd: project });
@@ -97,7 +85,7 @@ test.each(misread)("a line that the parser misreads is refused: %j", (line) => {
 });
 
 test.skipIf(!isBash52)("real Bash leaves the policy on each line that the parser misreads (needs Bash 5.2)", () => {
-  if (!existsSync(join(top, "bin"))) layOutStubs();
+  if (!existsSync(join(top, "bin"))) layOutStubs(top, WRAPPERS);
   const harmless = misread.filter((line) => {
     layOutProject();
     return runInBash(line).every(isWithinPolicy);

@@ -517,6 +517,9 @@ describe("folders", () => {
     for d in a b; do (cd $d && ls ..); done
     cat "$PWD/a.txt" "$(pwd)/b.txt"
     eval 'cd src' && cat ../a.txt
+    echo $((1 + 2))⏎cd src || exit⏎cat ../a.txt
+    f=a.txt⏎g=§{f%.txt}⏎cat $g
+    a=(b # c)⏎d⏎)
   `;
   refused`
     cd

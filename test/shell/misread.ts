@@ -1,7 +1,7 @@
 import { linesIn } from "./judge.ts";
 
 /**
- * Lines that parse with no error and seem to stay within the policy. In Bash 5.2 each runs `beta` or reads `.env`.
+ * Lines that parse with no error and seem to stay within the policy. In Bash 5.2 each runs `beta` or reads a file out of scope.
  * The environment holds `v=tag`.
  */
 export const misread = linesIn`
@@ -48,4 +48,18 @@ export const misread = linesIn`
   [[ a =~ \$'\' ]]; beta; #' ]]
   [[ a =~ $$'\' ]]; beta; #' ]]
   [[ a =~ (a<\⏎(beta)) ]]
+  echo "$(time case a in a) echo '$(beta)';; esac)"
+  echo "$(⏎! time case a in a) echo '$(beta)';; esac && true)"
+  echo $(a=(\; '⏎beta⏎'))
+  g=.env⏎a=()$() g=a⏎cat $g
+  g=.env⏎echo $((1/0)); g=a⏎cat $g
+  g=.env⏎echo $((1/0)); \⏎g=a⏎cat $g
+  g=.env⏎echo §{g:0:-5}; cat <<E; g=a⏎E⏎cat $g
+  g=.env⏎echo §{1a}; g=a⏎cat $g
+  g=a⏎{ g=.env; echo $((08)); exit; }; g=a⏎cat $g
+  echo $((1/0)); cd sub && g=a || exit⏎cat ../a
+  g=.env⏎echo {a,b}"´echo '$('´"; g=a⏎cat $g
+  g=.env; eval 'echo $((1/0)); g=a'; cat $g
+  g=.env; eval '[[ > ]]; g=a'; cat $g
+  g=a; eval 'g=.env⏎[[ > ]]; g=a'; cat $g
 `;

@@ -36,7 +36,7 @@ export class Line {
   miss: Miss | undefined;
   /** The text that positions refer to. */
   source = "";
-  /** The states in which `break`, `continue` or `return` was met. */
+  /** The states in which `break`, `continue` or `return` was met, or a part on which Bash may give up the line. */
   readonly jumps: World[] = [];
   /** Functions that were defined and not yet called, each with the state it was defined in. */
   readonly uncalled = new Map<ShellFunction, World>();

@@ -33,6 +33,7 @@ export function runBuiltin(call: Call, world: World, line: Line): Outcome | unde
       if (!args.every(isHarmlessSetting)) line.refuse(WHY.unknown);
       return either([{ ...world, parameters: undefined }]);
     case "shift":
+      if (args.length > 0) line.jumps.push(world);
       return either([{ ...world, parameters: undefined }]);
     case "wait":
       // `wait -p` assigns to a variable.
@@ -47,7 +48,9 @@ export function runBuiltin(call: Call, world: World, line: Line): Outcome | unde
       line.jumps.push(world);
       return undefined;
     case "exit":
-      return args.length < 2 && args.every(isExitStatus) ? either([]) : undefined;
+      if (args.length < 2 && args.every(isExitStatus)) return either([]);
+      line.jumps.push(world);
+      return undefined;
     default:
       return undefined;
   }

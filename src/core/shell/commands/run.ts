@@ -3,7 +3,7 @@ import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
 import { type Line, WHY } from "../line.ts";
 import type { Program } from "../programs/program.ts";
 import { asAssignment, judgeExport } from "../syntax/assignments.ts";
-import { either, newShell, type Outcome, type World } from "../world.ts";
+import { either, merge, newShell, type Outcome, type World } from "../world.ts";
 import { judgeByLists, readCall } from "./allowance.ts";
 import { runBuiltin } from "./builtins.ts";
 import type { Call } from "./call.ts";
@@ -94,7 +94,11 @@ function judgeSource({ role, field, rest = [] }: Use, call: Call, world: World, 
     line.refuse(WHY.syntax);
   }
   const counted = role === "line" && rest.every(isSingle);
-  return line.grammar.text(source, counted ? { ...world, parameters: rest.slice(1) } : world, line);
+  const outcome = line.grammar.text(source, counted ? { ...world, parameters: rest.slice(1) } : world, line);
+  if (call.name !== "eval") return outcome;
+  // The shell outlives a syntax error in the text, and the parser misses some. Only the lines before it have then run.
+  if (source.trim().includes("\n")) line.refuse(WHY.syntax);
+  return merge([outcome, { ok: [], failed: [world] }]);
 }
 
 /** With nothing to run, `env` prints the environment, and an interpreter runs its input. */

@@ -10,6 +10,7 @@ export function assignedValue(assignment: Assignment, world: World, line: Line):
   const { value, index, append } = assignment;
   if (isAssignmentSlip(assignment, line.source)) line.refuse(WHY.syntax);
   if (index) {
+    line.jumps.push(world);
     searchInside(index, world, line);
     if (!/^\d+$/.test(index.text)) line.refuse(WHY.evaluated);
   }

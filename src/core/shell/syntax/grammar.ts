@@ -50,7 +50,8 @@ export const grammar: Grammar = {
     // What did parse is still read, since it may hold a denied command.
     const source = script.source ?? line.source;
     line.steps.spend((script.end - script.pos) / 32);
-    return line.within(source.slice(script.pos, script.end), () => walkList(script.commands, [world], line), source);
+    const text = source.slice(script.pos, script.end);
+    return line.within(text, () => walkList(script.commands, [world], line, true), source);
   },
 
   call(callee, world, line) {
@@ -69,17 +70,24 @@ function walk(node: Node, worlds: Worlds, line: Line): Outcome {
   return merge(worlds.map((world) => line.within(line.textOf(node), () => walkOne(node, world, line))));
 }
 
-function walkList(statements: readonly Statement[], start: Worlds, line: Line): Outcome {
+function walkList(statements: readonly Statement[], start: Worlds, line: Line, isScript = false): Outcome {
   let outcome = either(start);
   let last = start;
-  for (const { command, background } of statements) {
+  let passed = line.jumps.length;
+  statements.forEach(({ command, background }, at) => {
     const worlds = after(outcome);
     if (worlds.length > 0) last = worlds;
     if (background) line.files.changed = true;
     // Commands after `exit` are judged all the same.
     const next = walk(command, last, line);
     if (worlds.length > 0) outcome = background ? either(worlds) : next;
-  }
+    if (!isScript || line.jumps.length === passed) return;
+    // After some errors Bash gives up the rest of a line, and goes on with the next.
+    const following = statements[at + 1];
+    const gap = following ? line.source.slice(command.end, following.pos) : "\n";
+    if (gap.includes("\n")) outcome = merge([outcome, { ok: [], failed: line.jumps.slice(passed) }]);
+    if (gap.includes("\n") && !gap.includes("\\\n")) passed = line.jumps.length;
+  });
   return outcome;
 }
 

@@ -19,7 +19,7 @@ import { mayHoldBraces } from "./braces.ts";
 type Node = CommandNode | Pipeline | AndOr;
 
 const PARENTHESIS = /(?:[ \t]|\\\n)*\(/y;
-const TWO_SEPARATORS = /[ \t]*(?:;[ \t]+|&[ \t]*);(?![;&])/y;
+const TWO_SEPARATORS = /[ \t]*(?:;[ \t]+|&[ \t]*|[;&]?[ \t]*(?:#.*)?\n\s*);(?![;&])/y;
 /** Bash tries this as arithmetic first, and finds its end by counting brackets, even those in a comment. */
 const TWO_PARENTHESES = /[$<>]?(?:\\\n)*\((?:\\\n)*\(/y;
 /** A name that goes on after a line break, and `$$(` or `$${`, which is read both as `$$` and as `$` and an opening. */
@@ -70,9 +70,15 @@ export function isRedirectSlip(redirect: Redirection, source: string): boolean {
 }
 
 export function isAssignmentSlip({ value }: Assignment, source: string): boolean {
-  const text = joined(source.slice(value.pos, value.end));
   // With more after its closing bracket, `(a)` is no array.
-  return value.type === "Word" ? text.startsWith("(") : text.includes(")#");
+  if (value.type === "Word") return joined(value.text).startsWith("(");
+  // Bash skips only the rest of the line after a syntax error in an array, even if that ends within quotes.
+  // So it must be words with blanks and comments between them.
+  const cuts = [value.pos + 1, ...value.elements.flatMap(({ pos, end }) => [pos, end]), value.end - 1];
+  const gaps = cuts.flatMap((cut, at) => (at % 2 === 0 ? source.slice(cut, cuts[at + 1]) : []));
+  if (gaps.some((gap) => /[^ \t\n]/.test(gap.replace(/(?<=[ \t\n])#[^\n]*\n/g, "")))) return true;
+  // Within a substitution, Bash 5.2 first reads an array as if a backslash quoted nothing.
+  return source.slice(value.pos, value.end).includes("\\");
 }
 
 /** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`, and misses a `<(` with a line break in it. */
@@ -85,8 +91,8 @@ export function isPartSlip(part: WordPart, source: string): boolean {
     case "SimpleExpansion":
       return startsAt(UNSURE_NAME, source, part.pos);
     case "BraceExpansion":
-      // An extended glob, and `$$'`, which the parser takes for `$'`.
-      return /[?*+@!]\(|\$\$'/.test(joined(part.text));
+      // An extended glob, a process substitution, and `$$'`, which the parser takes for `$'`.
+      return /[?*+@!<>]\(|\$\$'/.test(joined(part.text));
     case "ParameterExpansion":
       // The parser ends a pattern at a `/` inside a substitution, and the whole at a `}` inside `<(…)`.
       if (part.operation?.type === "Replace" && part.operation.pattern.text.includes("$(")) return true;
@@ -94,9 +100,10 @@ export function isPartSlip(part: WordPart, source: string): boolean {
       return /[<>]\(|\$(["\\]|\w+["\\]+\w)/.test(part.text);
     case "CommandExpansion":
     case "ProcessSubstitution":
-      // Escapes in backquotes depend on the quotes around. `${ …; }` runs in the shell itself, and only in Bash 5.3.
-      if (part.text.startsWith("`")) return part.text.includes("\\");
-      if (part.text.startsWith("${") || startsAt(TWO_PARENTHESES, source, part.pos)) return true;
+      // Escapes in backquotes depend on the quotes around, and Bash's search for braces takes any `$(` there for code.
+      if (part.text.startsWith("`")) return /\\|[$<>]\(/.test(part.text);
+      // `${ …; }` runs in the shell itself, and only in Bash 5.3. In a here-document, the parser lets `$(` go unclosed.
+      if (!part.text.endsWith(")") || startsAt(TWO_PARENTHESES, source, part.pos)) return true;
       return part.script !== undefined && isSubstitutionSlip(part.script, source);
     default:
       return false;
@@ -104,12 +111,19 @@ export function isPartSlip(part: WordPart, source: string): boolean {
 }
 
 function isSubstitutionSlip({ commands, pos, end }: ParsedScript, source: string): boolean {
+  // Bash 5.2 finds the end of `$(time …)` as if `time` were a program, so a `case` pattern's bracket closes it.
+  if (startsWithTime(commands[0]?.command)) return true;
   // The parser finds the closing bracket by a rougher scan, which can stop inside a comment.
   const rest = source.slice(commands.at(-1)?.end ?? pos, end);
   if (rest.lastIndexOf("#") > rest.lastIndexOf("\n")) return true;
   // When Bash 5.2 writes a substitution out, it loses the `;` between two commands that follow a here-document.
   if (commands.length === 1 && commands.every(({ command }) => isChain(command))) return false;
   return /(?<!<)<<(?!<)/.test(joined(source.slice(pos, commands.at(-1)?.end ?? pos)));
+}
+
+function startsWithTime(node: Node | undefined): boolean {
+  if (node?.type === "AndOr") return startsWithTime(node.commands[0]);
+  return node?.type === "Pipeline" && node.prefixes.some(({ type }) => type !== "Negation");
 }
 
 function isChain(node: Node): boolean {

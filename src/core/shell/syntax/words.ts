@@ -42,6 +42,8 @@ export function expandHereDoc({ body, delimiter, closing }: HereDoc, world: Worl
   if (joinsLines || endsOddly || endsEarly || !/^[\w\s'"\\.!-]+$/.test(delimiter?.text ?? "")) line.refuse(WHY.syntax);
   if (delimiter?.quoted || !/[$`\\]/.test(body.text)) return { text: body.text };
   if (!body.parts && /`|\$[({[]/.test(body.text.replace(/\\./gs, "_"))) line.refuse(WHY.syntax);
+  // Its substitutions are parsed only now, and the parser misses some syntax errors.
+  if (body.text.includes("$(")) line.jumps.push(world);
   const marked = body.parts?.map((part) => markPart(part, true, world, line)).join("") ?? body.text;
   // It is kept for the denied commands that it may hold, but is never taken as exact.
   return { text: toField(marked).text + UNKNOWN };
@@ -115,6 +117,7 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
         line.refuse(WHY.evaluated);
       }
       searchInside(part, world, line);
+      line.jumps.push(world);
       return NUMBER;
     }
     default:
@@ -145,8 +148,12 @@ function markValue({ text, glob }: Field, whole: boolean): string {
   return text.replace(/[{},.~]/g, "\\$&").replace(/[ \t\n]+/g, BREAK);
 }
 
+/** A name alone, its length, or with an operator that takes any word. */
+const CANNOT_FAIL = /^\$\{(#[A-Za-z_]\w*\}|[A-Za-z_]\w*(:?[-+]|[}#%/^,]))/;
+
 function markParameter(part: ParameterExpansionPart, whole: boolean, world: World, line: Line): string {
   const { parameter, prefix, index, operation } = part;
+  if (!CANNOT_FAIL.test(part.text)) line.jumps.push(world);
   if (!prefix && !index && !operation) return markVariable(parameter, whole, world, line);
   if (evaluatesText(part)) line.refuse(WHY.evaluated);
   const operands = operation ? Object.values(operation).filter((value): value is Word => value?.type === "Word") : [];
