@@ -43,6 +43,7 @@ lines(judge, "allow")`
   ./node_modules/.bin/tsc -p .
   pnpm --filter web test
   yarn build
+  yarn --cwd src build
   yarn fuzz --fast
   pnpm test:unit -u
   yarn vitest run
@@ -169,6 +170,7 @@ lines(judge, "else")`
   pnpm rimraf .
   yarn dlx tsc
   yarn upgrade
+  yarn --mutex test upgrade
   yarn global add x
   yarn upgradeInteractive
   yarn rimraf .
@@ -221,6 +223,10 @@ lines(judge, "needs_approval")`
   rake test release
   npm run deploy
   yarn deploy
+  yarn --filter add build
+  yarn -C add build
+  yarn --loglevel add build
+  yarn --cache-folder build add x
 `;
 
 lines(judge, "deny")`

@@ -107,6 +107,8 @@ export const TOOLCHAINS: Table = {
   pnpm: SHORTENING,
   yarn: {
     ...SHORTENING,
+    // Yarn 1 takes the word after any flag that it lacks for its command, as it does `add` in `yarn --filter add build`.
+    values: { folder: "--cwd" },
     builtIn: `access add audit autoclean bin cache check config constraints create dedupe dlx env exec explain
       generate-lock-entry global help import info init install licenses link list lockfile login logout node npm outdated
       owner pack patch patch-commit plugin policies prune publish rebuild remove search self-update set stage tag team
