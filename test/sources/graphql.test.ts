@@ -60,6 +60,30 @@ test("a field that joins the selection upstream makes the tool absent", async ()
   expect([...(await upstream.absentFor({}))]).toEqual(["search"]);
 });
 
+test("a mutation that leads to further mutations needs a selection", async () => {
+  const sdl = `type Query { me: User }
+    type Mutation {
+      admin: Admin, cart(id: ID!): CartMutations, team(id: ID!): Team, again: Mutation, wipe: Int
+      leave: User, logout: LogoutResult, token(name: String!): Token
+    }
+    type Admin { wipe: Boolean }
+    type CartMutations { empty: Boolean }
+    type Team { disband: Boolean, rename(to: String!): Boolean }
+    type User { id: ID, photo(size: Int!): String }
+    type LogoutResult { user: User, team: Team }
+    type Token { secret: String }`;
+  const { url } = await graphqlShop(() => sdl);
+  const { tools, skipped } = await open({ graphql: { url, select: { cart: "empty" } } });
+  expect(Object.keys(skipped).sort()).toEqual(["admin", "again", "team"]);
+  expect(skipped.admin).toContain('needs a "select"');
+  expect(["cart", "leave", "logout", "token"].map((name) => tools[name].call.document)).toEqual([
+    "mutation($id:ID!){cart(id:$id){empty}}",
+    "mutation{leave{id}}",
+    "mutation{logout{user{id}}}",
+    "mutation($name:String!){token(name:$name){secret}}",
+  ]);
+});
+
 test("a payload that leads back to the root does not select the other tools' fields", async () => {
   const sdl = SDL.replace("clientMutationId: String,", "query: Query, next: Mutation,").replace(
     "type Mutation {",

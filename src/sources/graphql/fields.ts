@@ -1,20 +1,15 @@
 import {
   type GraphQLArgument,
-  type GraphQLField,
   type GraphQLInputField,
   type GraphQLInputType,
-  type GraphQLNamedType,
-  type GraphQLObjectType,
   type GraphQLSchema,
   getNamedType,
   getNullableType,
   isEnumType,
   isInputObjectType,
-  isLeafType,
   isListType,
   isNonNullType,
   isRequiredArgument,
-  isUnionType,
   Kind,
   parse,
   stripIgnoredCharacters,
@@ -23,6 +18,7 @@ import {
 import type { JsonObject } from "../../core/json.ts";
 import type { Definition } from "../../policy/lock.ts";
 import { type Discovery, defineEach } from "../connection.ts";
+import { defaultSelection, type Root, readableTypes } from "./selection.ts";
 
 const SCALARS: Record<string, JsonObject> = {
   Int: { type: "integer" },
@@ -32,14 +28,9 @@ const SCALARS: Record<string, JsonObject> = {
   // GraphQL takes 7 for "7" too. One spelling keeps a rule about an id from being sidestepped.
   ID: { type: "string" },
 };
-const WRAPPED = ["edges", "node", "nodes", "items", "pageInfo"];
-const DEEPEST = 3;
 
 /** The `call` of a GraphQL tool in the lock. Arguments travel as variables, so the document never changes. */
 export type Query = { readonly field: string; readonly document: string };
-
-type Field = GraphQLField<unknown, unknown>;
-type Root = { readonly operation: "query" | "mutation"; readonly field: Field };
 
 export function defineFields(
   schema: GraphQLSchema,
@@ -55,15 +46,20 @@ export function defineFields(
   }
   const stray = [...selections.keys()].find((name) => !roots.has(name));
   if (stray !== undefined && !wanted) throw new Error(`"select" names ${JSON.stringify(stray)}, which is no field`);
-  return defineEach(roots, (root, name) => define(schema, root, selections.get(name)), wanted);
+  const readable = readableTypes(schema);
+  const selectionOf = (root: Root, name: string) =>
+    selections
+      .get(name)
+      ?.trim()
+      .replace(/^(?!\{)(.*)$/s, "{ $1\n}") ?? defaultSelection(schema, root, readable);
+  return defineEach(roots, (root, name) => define(schema, root, selectionOf(root, name)), wanted);
 }
 
-function define(schema: GraphQLSchema, { operation, field }: Root, chosen: string | undefined): Definition {
+function define(schema: GraphQLSchema, { operation, field }: Root, selection: string): Definition {
   const variables = field.args.map(
     (arg) => `$${arg.name}: ${isRequiredArgument(arg) ? arg.type : getNullableType(arg.type)}`,
   );
   const passed = field.args.map(({ name }) => `${name}: $${name}`);
-  const selection = chosen?.trim().replace(/^(?!\{)(.*)$/s, "{ $1\n}") ?? select(schema, getNamedType(field.type), 1);
   const document = `${operation}${inBrackets(variables)} { ${field.name}${inBrackets(passed)} ${selection} }`;
   const parsed = parse(document);
   const [problem] = validate(schema, parsed);
@@ -84,43 +80,6 @@ function define(schema: GraphQLSchema, { operation, field }: Root, chosen: strin
 
 function inBrackets(items: readonly string[]): string {
   return items.length > 0 ? `(${items.join(", ")})` : "";
-}
-
-/** A type's own scalars. Related objects stay out, unless the type only wraps them, as a page or a payload does. */
-function select(schema: GraphQLSchema, type: GraphQLNamedType, depth: number): string {
-  if (isLeafType(type)) return "";
-  if (isUnionType(type)) return selectMembers(type.getTypes());
-  // A root's fields are tools of their own, which the caller may lack.
-  const roots: unknown[] = [schema.getQueryType(), schema.getMutationType()];
-  const fields = plainFields(type).filter((field) => !roots.includes(getNamedType(field.type)));
-  const leaves = fields.filter(isLeaf);
-  const isWrapper = leaves.length === 0 || type.name.endsWith("Payload");
-  const hasNodes = fields.some(({ name }) => name === "nodes");
-  const isWrapped = ({ name }: Field) => (isWrapper || WRAPPED.includes(name)) && !(name === "edges" && hasNodes);
-  const nested = fields.filter((field) => depth < DEEPEST && !isLeaf(field) && isWrapped(field));
-  const parts = [...leaves, ...nested].map(
-    (field) => `${field.name} ${select(schema, getNamedType(field.type), depth + 1)}`,
-  );
-  return `{ ${parts.sort().join(" ") || "__typename"} }`;
-}
-
-/** GraphQL refuses a selection in which one name has two types, so such a name is left out. */
-function selectMembers(members: readonly GraphQLObjectType[]): string {
-  const all = members.flatMap((member) => plainFields(member).filter(isLeaf));
-  const agrees = (field: Field) => all.every(({ name, type }) => name !== field.name || `${type}` === `${field.type}`);
-  const fragments = members.map((member) => {
-    const names = plainFields(member).flatMap((field) => (isLeaf(field) && agrees(field) ? field.name : []));
-    return names.length > 0 ? `... on ${member.name} { ${names.join(" ")} }` : "";
-  });
-  return `{ __typename ${fragments.join(" ")} }`;
-}
-
-function plainFields(type: { getFields(): object }): Field[] {
-  return (Object.values(type.getFields()) as Field[]).filter((field) => !field.args.some(isRequiredArgument));
-}
-
-function isLeaf(field: Field): boolean {
-  return isLeafType(getNamedType(field.type));
 }
 
 type Input = GraphQLArgument | GraphQLInputField;
