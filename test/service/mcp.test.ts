@@ -87,6 +87,15 @@ test("in a session, a call ends when it is cancelled, its client leaves or the p
   expect(readFileSync(join(folder, "calls.log"), "utf8")).toBe("write\n");
 });
 
+test("a 405 names each method of the path", async () => {
+  const { url } = await serve();
+  const { status, headers } = await fetch(`${url}/mcp`, {
+    method: "PUT",
+    headers: { authorization: `Bearer ${TOKEN}` },
+  });
+  expect([status, headers.get("allow")]).toEqual([405, "POST, GET, DELETE"]);
+});
+
 test("a session serves only its own caller, and bodies are read strictly", async () => {
   const { url, sign, send } = await gateway();
   const { transport } = await connect(url, "legacy", await sign());

@@ -104,8 +104,8 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
   }
 
   function noRoute(_: Client, { req }: Context<NodeEnv>): Response {
-    const allow = app.routes.find(({ path }) => path === req.path)?.method;
-    if (allow !== undefined) throw new HttpRefusal(405, "method_not_allowed", `Use ${allow}.`, { allow });
+    const allow = app.routes.flatMap(({ path, method }) => (path === req.path ? method : [])).join(", ");
+    if (allow !== "") throw new HttpRefusal(405, "method_not_allowed", `Use ${allow}.`, { allow });
     throw new HttpRefusal(404, "not_found", "There is no such path. /openapi.json lists them.");
   }
 
