@@ -51,6 +51,11 @@ export const misread = linesIn`
   echo "$(time case a in a) echo '$(beta)';; esac)"
   echo "$(⏎! time case a in a) echo '$(beta)';; esac && true)"
   echo $(a=(\; '⏎beta⏎'))
+  echo {a,$['$(beta)'[]} #]
+  g=.env⏎echo <<E; g=a⏎´⏎E⏎cat $g
+  cat <<'E'; a=(⏎'⏎E⏎$(beta) #'⏎)⏎E
+  cat <\⏎<'E'; a=(⏎'⏎E⏎$(beta) #'⏎)⏎E
+  echo $(cat << -E⏎E⏎beta⏎-E⏎)
   g=.env⏎a=()$() g=a⏎cat $g
   g=.env⏎echo $((1/0)); g=a⏎cat $g
   g=.env⏎echo $((1/0)); \⏎g=a⏎cat $g
@@ -59,6 +64,8 @@ export const misread = linesIn`
   g=a⏎{ g=.env; echo $((08)); exit; }; g=a⏎cat $g
   echo $((1/0)); cd sub && g=a || exit⏎cat ../a
   g=.env⏎echo {a,b}"´echo '$('´"; g=a⏎cat $g
+  g=.env; g=1 declare g=a; cat $g
+  g=.env; g=1 eval g=a && cat $g
   g=.env; eval 'echo $((1/0)); g=a'; cat $g
   g=.env; eval '[[ > ]]; g=a'; cat $g
   g=a; eval 'g=.env⏎[[ > ]]; g=a'; cat $g

@@ -20,7 +20,7 @@ import { judgeCondition } from "./conditions.ts";
 import { unbash } from "./parser.ts";
 import { judgeRedirects } from "./redirects.ts";
 import { judgeSimpleCommand } from "./simple-command.ts";
-import { isSlip } from "./slips.ts";
+import { isSlip, splitsOperator } from "./slips.ts";
 import { expandValue, expandWord, searchInside } from "./words.ts";
 
 type Node = CommandNode | Pipeline | AndOr | CompoundList;
@@ -37,7 +37,7 @@ export const grammar: Grammar = {
       () => {
         // The parser may read the line again for each of these, up to its own limit on nesting.
         line.steps.spend((source.split(/[$<>]\(|\$\{|<</, 256).length * source.length) / 400);
-        if (UNREADABLE.test(source)) line.refuse(WHY.syntax);
+        if (UNREADABLE.test(source) || splitsOperator(source)) line.refuse(WHY.syntax);
         return grammar.script(unbash().parse(source), world, line);
       },
       source,

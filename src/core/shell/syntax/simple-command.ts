@@ -13,20 +13,27 @@ export function judgeSimpleCommand(node: Command, start: World, line: Line): Out
     word.type === "Word" ? expandWord(word, start, line) : declared(word, start, line),
   );
   let world = start;
+  const given: string[] = [];
   for (const assignment of node.prefix) {
     if (assignment.type !== "Assignment") continue;
     const { name } = assignment;
     const value = assignedValue(assignment, world, line);
-    if (words.length > 0) judgeExport(name, value, world, line, words);
+    if (words.length > 0) {
+      judgeExport(name, value, world, line, words);
+      given.push(name);
+    }
     // Whether a value given to one command outlasts it depends on the shell's mode.
     world = words.length > 0 ? withVariable(world, name, SOMETHING) : assign(name, value, world, line);
   }
   line.files.links.nextCommand();
   const input = judgeRedirects(node.redirects, world, line);
   const callee = world.functions.get(words[0]?.text ?? "");
-  const outcome = callee
+  const ended = callee
     ? callFunction(callee, words.slice(1), world, line)
     : judgeCommand(words, world, line, { input, inShell: true });
+  // `a=1 declare a=2` may set only the copy of `a` that the command was given.
+  const forget = (state: World) => given.reduce((next, name) => withVariable(next, name, SOMETHING), state);
+  const outcome = given.length > 0 ? { ok: ended.ok.map(forget), failed: ended.failed.map(forget) } : ended;
   // A command whose redirect fails does not run.
   return node.redirects.length > 0 ? merge([outcome, { ok: [], failed: [start] }]) : outcome;
 }

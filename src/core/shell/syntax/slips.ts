@@ -33,6 +33,9 @@ function startsAt(pattern: RegExp, source: string, at: number): boolean {
   return pattern.test(source);
 }
 
+/** Bash joins `<\` and the next line into `<<` or `<(` in more places than the parser does. */
+export const splitsOperator = (source: string) => source.includes("<\\\n") || source.includes(">\\\n");
+
 export function isSlip(node: Node, source: string): boolean {
   if (startsAt(TWO_SEPARATORS, source, node.end)) return true;
   switch (node.type) {
@@ -60,13 +63,15 @@ function isDescriptor({ text, end }: CommandArgument, source: string): boolean {
 export function isRedirectSlip(redirect: Redirection, source: string): boolean {
   const { descriptor, operator, end } = redirect;
   if (descriptor?.type === "FileDescriptor" && descriptor.value > LARGEST_DESCRIPTOR) return true;
-  // The delimiter of `<<E<(a)` is all of `E<(a)`.
-  if (redirect.type === "HereDoc") return /^[<>][(\\]/.test(source.slice(end, end + 2));
+  // The delimiter of `<<E<(a)` is all of `E<(a)`. Bash 5.2 writes `<< -E` in a substitution out as `<<-E`.
+  if (redirect.type === "HereDoc") {
+    return source.startsWith("<(", end) || source.startsWith(">(", end) || redirect.delimiter?.text[0] === "-";
+  }
   const target = redirect.target?.text ?? "";
   // `>&-a` closes the output, and `a` is the command's next word.
   if (operator.endsWith("&")) return /^-./s.test(target);
   // `> x=(a)`, and `> 2> x`.
-  return /^(\w+=\(|\d+[<>]$)/.test(target + source.charAt(end));
+  return /^([\w+[\]]*=\(|\d+[<>]$)/.test(target + source.charAt(end));
 }
 
 export function isAssignmentSlip({ value }: Assignment, source: string): boolean {
@@ -77,17 +82,21 @@ export function isAssignmentSlip({ value }: Assignment, source: string): boolean
   const cuts = [value.pos + 1, ...value.elements.flatMap(({ pos, end }) => [pos, end]), value.end - 1];
   const gaps = cuts.flatMap((cut, at) => (at % 2 === 0 ? source.slice(cut, cuts[at + 1]) : []));
   if (gaps.some((gap) => /[^ \t\n]/.test(gap.replace(/(?<=[ \t\n])#[^\n]*\n/g, "")))) return true;
-  // Within a substitution, Bash 5.2 first reads an array as if a backslash quoted nothing.
-  return source.slice(value.pos, value.end).includes("\\");
+  // Bash 5.2 overlooks a backslash in an array within a substitution, and starts a waiting here-document in an array.
+  const text = source.slice(value.pos, value.end);
+  return text.includes("\\") || (text.includes("\n") && source.lastIndexOf("<<", value.end) >= 0);
 }
 
-/** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`, and misses a `<(` with a line break in it. */
+/** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`. */
 export function isRegexSlip({ text }: Word): boolean {
-  return /[\\$]\$'|[<>]\\\n/.test(text);
+  return /[\\$]\$'/.test(text);
 }
 
 export function isPartSlip(part: WordPart, source: string): boolean {
   switch (part.type) {
+    case "Literal":
+      // The parser takes a `$[` whose end it misses for a dollar sign and a glob.
+      return part.text.endsWith("$") && source[part.end] === "[";
     case "SimpleExpansion":
       return startsAt(UNSURE_NAME, source, part.pos);
     case "BraceExpansion":
@@ -100,10 +109,11 @@ export function isPartSlip(part: WordPart, source: string): boolean {
       return /[<>]\(|\$(["\\]|\w+["\\]+\w)/.test(part.text);
     case "CommandExpansion":
     case "ProcessSubstitution":
+      // In a here-document, the parser lets either kind go unclosed. `${ …; }` runs in the shell itself, in Bash 5.3.
+      if (!part.text.slice(1).endsWith(part.text.startsWith("`") ? "`" : ")")) return true;
       // Escapes in backquotes depend on the quotes around, and Bash's search for braces takes any `$(` there for code.
       if (part.text.startsWith("`")) return /\\|[$<>]\(/.test(part.text);
-      // `${ …; }` runs in the shell itself, and only in Bash 5.3. In a here-document, the parser lets `$(` go unclosed.
-      if (!part.text.endsWith(")") || startsAt(TWO_PARENTHESES, source, part.pos)) return true;
+      if (startsAt(TWO_PARENTHESES, source, part.pos)) return true;
       return part.script !== undefined && isSubstitutionSlip(part.script, source);
     default:
       return false;
