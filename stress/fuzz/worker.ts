@@ -1,5 +1,6 @@
 // Fuzzes one parser, and prints its totals as JSON.
 import { ftruncateSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { bash } from "./bash.ts";
 import * as conditions from "./conditions.ts";
 import * as hooks from "./hooks.ts";
 import { editText, seeded } from "./mutate.ts";
@@ -12,7 +13,7 @@ import * as values from "./values.ts";
 import * as wire from "./wire.ts";
 
 const PARSERS: Record<string, Parser> = Object.assign(
-  {},
+  { bash },
   conditions,
   hooks,
   policies,
@@ -31,6 +32,7 @@ export const TARGETS = {
   paths: ["path", "glob", "resultPath"],
   addresses: ["url", "email", "links", "userText"],
   shell: ["shell"],
+  bash: ["bash"],
   signed: ["token", "audit"],
   hooks: ["hookEvent", "patch", "settings"],
   transcripts: ["transcript"],
