@@ -85,8 +85,11 @@ function walkList(statements: readonly Statement[], start: Worlds, line: Line, i
     // After some errors Bash gives up the rest of a line, and goes on with the next.
     const following = statements[at + 1];
     const gap = following ? line.source.slice(command.end, following.pos) : "\n";
-    if (gap.includes("\n")) outcome = merge([outcome, { ok: [], failed: line.jumps.slice(passed) }]);
-    if (gap.includes("\n") && !gap.includes("\\\n")) passed = line.jumps.length;
+    if (!gap.includes("\n")) return;
+    line.steps.spend((line.jumps.length - passed) / 32);
+    outcome = merge([outcome, { ok: [], failed: line.jumps.slice(passed) }]);
+    // After a backslash, the line may go on.
+    if (!gap.includes("\\\n")) passed = line.jumps.length;
   });
   return outcome;
 }

@@ -19,7 +19,7 @@ import { mayHoldBraces } from "./braces.ts";
 type Node = CommandNode | Pipeline | AndOr;
 
 const PARENTHESIS = /(?:[ \t]|\\\n)*\(/y;
-const TWO_SEPARATORS = /[ \t]*(?:;[ \t]+|&[ \t]*|[;&]?[ \t]*(?:#.*)?\n\s*);(?![;&])/y;
+const TWO_SEPARATORS = /[ \t]*(?:;[ \t]+|&[ \t]*);(?![;&])/y;
 /** Bash tries this as arithmetic first, and finds its end by counting brackets, even those in a comment. */
 const TWO_PARENTHESES = /[$<>]?(?:\\\n)*\((?:\\\n)*\(/y;
 /** A name that goes on after a line break, and `$$(` or `$${`, which is read both as `$$` and as `$` and an opening. */
@@ -71,7 +71,7 @@ export function isRedirectSlip(redirect: Redirection, source: string): boolean {
   // `>&-a` closes the output, and `a` is the command's next word.
   if (operator.endsWith("&")) return /^-./s.test(target);
   // `> x=(a)`, and `> 2> x`.
-  return /^([\w+[\]]*=\(|\d+[<>]$)/.test(target + source.charAt(end));
+  return /=\(|^\d+[<>]$/.test(target + source.charAt(end));
 }
 
 export function isAssignmentSlip({ value }: Assignment, source: string): boolean {
@@ -81,15 +81,15 @@ export function isAssignmentSlip({ value }: Assignment, source: string): boolean
   // So it must be words with blanks and comments between them.
   const cuts = [value.pos + 1, ...value.elements.flatMap(({ pos, end }) => [pos, end]), value.end - 1];
   const gaps = cuts.flatMap((cut, at) => (at % 2 === 0 ? source.slice(cut, cuts[at + 1]) : []));
-  if (gaps.some((gap) => /[^ \t\n]/.test(gap.replace(/(?<=[ \t\n])#[^\n]*\n/g, "")))) return true;
+  if (gaps.some((gap) => /[^ \t\n]/.test(gap.replace(/(?<=[ \t\n])#.*/g, "")))) return true;
   // Bash 5.2 overlooks a backslash in an array within a substitution, and starts a waiting here-document in an array.
   const text = source.slice(value.pos, value.end);
   return text.includes("\\") || (text.includes("\n") && source.lastIndexOf("<<", value.end) >= 0);
 }
 
-/** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`. */
+/** The word after `=~`, in which the parser takes `\$'` and `$$'` for `$'`, and Bash may drop the quotes of `$'…'`. */
 export function isRegexSlip({ text }: Word): boolean {
-  return /[\\$]\$'/.test(text);
+  return joined(text).includes("$'");
 }
 
 export function isPartSlip(part: WordPart, source: string): boolean {
@@ -126,7 +126,7 @@ function isSubstitutionSlip({ commands, pos, end }: ParsedScript, source: string
   // The parser finds the closing bracket by a rougher scan, which can stop inside a comment.
   const rest = source.slice(commands.at(-1)?.end ?? pos, end);
   if (rest.lastIndexOf("#") > rest.lastIndexOf("\n")) return true;
-  // When Bash 5.2 writes a substitution out, it loses the `;` between two commands that follow a here-document.
+  // When Bash 5.2 writes a substitution out, it loses or misplaces a `;` or `&&` that follows a here-document.
   if (commands.length === 1 && commands.every(({ command }) => isChain(command))) return false;
   return /(?<!<)<<(?!<)/.test(joined(source.slice(pos, commands.at(-1)?.end ?? pos)));
 }
@@ -136,8 +136,13 @@ function startsWithTime(node: Node | undefined): boolean {
   return node?.type === "Pipeline" && node.prefixes.some(({ type }) => type !== "Negation");
 }
 
+/** Simple commands, of which only the first of the last pipeline has redirects. */
 function isChain(node: Node): boolean {
-  return node.type === "Pipeline" || node.type === "AndOr" ? node.commands.every(isChain) : node.type === "Command";
+  if (node.type !== "Pipeline" && node.type !== "AndOr") return node.type === "Command";
+  const free = node.type === "Pipeline" ? 0 : node.commands.length - 1;
+  return node.commands.every((each, at) =>
+    at === free ? isChain(each) : each.type === "Command" && each.redirects.length === 0,
+  );
 }
 
 /** Whether the word has braces that Bash could expand, were they not in quotes. */
