@@ -57,6 +57,7 @@ export const misread = linesIn`
   cat <\⏎<'E'; a=(⏎'⏎E⏎$(beta) #'⏎)⏎E
   echo $(cat << -E⏎E⏎beta⏎-E⏎)
   echo "$([[ a =~ ($'$(beta)') ]])"
+  g=.env⏎[[ a =~ (§{v^) ]]; g=a⏎cat $g
   g=.env⏎a=()$() g=a⏎cat $g
   g=.env⏎echo $((1/0)); g=a⏎cat $g
   g=.env⏎echo $((1/0)); \⏎g=a⏎cat $g

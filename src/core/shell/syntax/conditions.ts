@@ -26,7 +26,11 @@ export function judgeCondition(test: TestExpression, world: World, line: Line): 
       judgeUnary(test.operator, expandValue(test.operand, world, line), world, line);
       return;
     case "TestBinary":
-      if (test.operator === "=~" && isRegexSlip(test.right)) line.refuse(WHY.syntax);
+      if (test.operator === "=~") {
+        if (isRegexSlip(test.right)) line.refuse(WHY.syntax);
+        // What stands in its brackets is parsed only now, and may be left unclosed.
+        line.jumps.push(world);
+      }
       for (const side of [test.left, test.right]) {
         const field = expandValue(side, world, line);
         if (ON_FILES.test(test.operator)) line.report(line.files.file(field, world.cwd));
