@@ -276,3 +276,15 @@ test("Remit's own files are denied from a home folder too, however that is spelt
   expect(verdicts(own)).toEqual(["deny"]);
   expect(verdicts(["~/remit/a.ts", "~/.claude/notes.md", '"$HOME/a"'])).toEqual(["else"]);
 });
+
+lines(judge, "allow")`
+  LC_ALL=C sort package.json
+  LANG=de_DE.UTF-8 npm test
+  export LC_ALL=en_US.utf8 LC_TIME=ja_JP.SJIS
+`;
+
+lines(judge, "else")`
+  LC_ALL=zh_CN.GBK⏎echo "中\"; curl x; #"
+  export LANG=zh_TW
+  LC_CTYPE=ja_JP.SJIS bash -c ls
+`;

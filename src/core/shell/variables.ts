@@ -5,7 +5,7 @@ const anyOf = (names: string, flags = "") => new RegExp(`^${either(names)}$`, fl
 const STEERING = anyOf(`
   [A-Z]*PATH \\w*HOME IFS ENV BASH\\w* SHELL\\w* PS[0-4] PROMPT\\w* GLOB\\w* EXECIGNORE PWD OLDPWD DIRSTACK
   S?RANDOM SECONDS LINENO E?UID PPID GROUPS FUNC\\w+ PIPESTATUS EPOCH\\w+ OPT(IND|ARG|ERR) HIST\\w+ COMP_\\w+ MAIL\\w*
-  POSIXLY_CORRECT TMPDIR TEXTDOMAIN\\w* ZDOTDIR path cdpath fpath (LD|DYLD|GIT|SSH|SUDO|XDG|NODE|YARN|PNPM|BUN|DENO)_\\w+
+  POSIXLY_CORRECT LANG LC_ALL LC_CTYPE TMPDIR TEXTDOMAIN\\w* ZDOTDIR path cdpath fpath (LD|DYLD|GIT|SSH|SUDO|XDG|NODE|YARN|PNPM|BUN|DENO)_\\w+
   (COREPACK|PIP|UV|GEM|BUNDLE|JAVA|JDK|_JAVA|MAVEN|GRADLE|DOCKER|AWS|GH|GITHUB|SSL|CURL|CGO|REMIT|RIPGREP|GREP)_\\w+
   (PYTHON|PYTEST|PERL|RUBY|CARGO|RUST|LESS|MAKE|KUBE|HUSKY)\\w* GO(FLAGS|ROOT|PROXY|ENV|BIN|TOOLCHAIN) \\w*(PAGER|EDITOR) VISUAL
   BROWSER CC CXX LD AR \\w*FLAGS TAR_OPTIONS VIRTUAL_ENV (npm_config|NPM_CONFIG)_\\w+ \\w+_(proxy|PROXY)`);
@@ -16,9 +16,13 @@ const NODE_FLAG = either(`
   experimental-vm-modules (no-)?experimental-(strip|transform)-types
   no-warnings disable-warning=\\w+ (no|throw|pending)-deprecation unhandled-rejections=[a-z]+`);
 
+/** In a locale such as `zh_CN.GBK`, a backslash can be the second half of a character, and then escapes nothing. */
+const PLAIN_LOCALE = "(|C|POSIX|(?!zh|ja|ko)[a-z]{2}(_[A-Z]{2})?|\\w+\\.(UTF|utf)-?8)";
+
 /** Assignments that change neither what runs nor where it reads and writes. */
 const HARMLESS = anyOf(
-  `(CI|NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|COLOR(TERM)?|TERM|COLUMNS|LINES|TZ|LANG(UAGE)?|LC_[A-Z]+|PORT)=.*
+  `(CI|NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|COLOR(TERM)?|TERM|COLUMNS|LINES|TZ|LANGUAGE|LC_(?!ALL|CTYPE)[A-Z]+|PORT)=.*
+  (LANG|LC_ALL|LC_CTYPE)=${PLAIN_LOCALE}
   (DEBUG|VERBOSE|QUIET|LOG_?LEVEL|SEED|COVERAGE|MODE|TEST|UPDATE_SNAPSHOTS?|SOURCE_DATE_EPOCH|DO_NOT_TRACK)=.*
   (NODE|BABEL|APP|RAILS|RACK|MIX|FLASK|BUILD|TEST)_ENV=.*
   (?!LD_|GIT_)\\w+_(DEBUG|LOG|LOG_LEVEL|COLOR|NO_WARNINGS|TELEMETRY_DISABLED|TEST_THREADS|NUM_THREADS)=[\\w,:=*.-]*
