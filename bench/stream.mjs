@@ -28,8 +28,12 @@ const jobs = Object.entries(engines).map(([name, { command }]) => [
   name,
   () => run(command(), { input, output: outputOf(name) }),
 ]);
-// Emptying the last turn's output is no engine's work.
-const timings = await compare(Object.fromEntries(jobs), { repeats: 3, prepare: (name) => rmSync(outputOf(name)) });
+// Removing the last turn's output is no engine's work. Nor is flushing the others', which a commit would wait for.
+function prepare(name) {
+  rmSync(outputOf(name));
+  run(["sync"]);
+}
+const timings = await compare(Object.fromEntries(jobs), { repeats: 3, prepare });
 
 const expected = repliesOf(OPA);
 for (const name of Object.keys(engines)) assertSameVerdicts(repliesOf(name), expected);
