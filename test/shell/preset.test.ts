@@ -288,3 +288,10 @@ lines(judge, "else")`
   export LANG=zh_TW
   LC_CTYPE=ja_JP.SJIS bash -c ls
 `;
+
+test("without a cwd, a program that would go through its folder is not allowed", () => {
+  const nowhere = judgeWith({ allow, ask, deny, paths: { under: [cwd], except, spare } }, { cwd: undefined });
+  const verdicts = (...all) => [...new Set(all.map((line) => nowhere(line).verdict))];
+  expect(verdicts("rg KEY", "grep -r KEY", "git grep --untracked KEY", "git add -A")).toEqual(["else"]);
+  expect(verdicts("git status", "ls", "echo a | grep a", `rg KEY ${cwd}/src`)).toEqual(["allow"]);
+});

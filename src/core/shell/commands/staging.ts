@@ -4,7 +4,7 @@ import { below, fullPath } from "../../scopes/path-text.ts";
 import { resolveLinks } from "../../scopes/resolve-links.ts";
 import type { Miss } from "../../scopes/scope.ts";
 import type { Field } from "../field.ts";
-import { type Cwd, type Files, strictestOf } from "../files/files.ts";
+import { type Cwd, type Files, strictestOf, UNKNOWN_FILE } from "../files/files.ts";
 import { judgeContents } from "../files/folders.ts";
 import { pathspecTest } from "../files/sweep.ts";
 import type { Call } from "./call.ts";
@@ -14,7 +14,8 @@ export function judgeStaging(call: Call, cwd: Cwd, files: Files): Miss | undefin
   const { stages, forced } = call.program;
   const { disk } = files;
   if (stages === "afresh") files.madeRepository = true;
-  if ((stages !== "operands" && stages !== "all") || !files.place || cwd === undefined) return undefined;
+  if ((stages !== "operands" && stages !== "all") || !files.place) return undefined;
+  if (cwd === undefined) return UNKNOWN_FILE;
   const real = (path: string) => (disk ? resolveLinks(disk, fullPath(path, cwd)) : fullPath(path, cwd));
   const here = real(".");
   const repository = disk && repositoryOf(here, disk);

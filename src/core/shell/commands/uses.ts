@@ -113,6 +113,7 @@ function judgeUnnamed(call: Call, cwd: Cwd, files: Files): Miss | undefined {
   if (touches === undefined) return files.here(cwd);
   if (touches !== "here" || call.uses.some(({ role, isOperand }) => isOperand && role !== "text")) return undefined;
   const role = operands.at(-1) ?? "file";
-  const sweeps = role !== "file" && files.place !== undefined && cwd !== undefined;
-  return files.here(cwd) ?? (sweeps ? judgeContents(cwd, cwd, sweepOf(call, role), files) : undefined);
+  if (role === "file" || files.place === undefined) return files.here(cwd);
+  if (cwd === undefined) return UNKNOWN_FILE;
+  return files.here(cwd) ?? judgeContents(cwd, cwd, sweepOf(call, role), files);
 }
