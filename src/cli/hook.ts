@@ -57,7 +57,7 @@ async function run(host: Host, options: HookOptions): Promise<void> {
   const deadline = process.uptime() + options.deadline / 1000;
   setTimeout(giveUp, options.deadline);
   try {
-    const event = await readEvent(() => process.uptime() > deadline && giveUp());
+    const event = await readEvent(() => process.uptime() >= deadline && giveUp());
     const reply = await answer(host, event, options);
     if (reply !== undefined) print(JSON.stringify(reply));
   } catch (error) {

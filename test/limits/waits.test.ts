@@ -57,7 +57,7 @@ test.runIf(hasPostgres)("PostgreSQL gets 5 seconds", async () => {
 test.skipIf(process.env.TEST_BINARY)("a hook blocks after 8 seconds", () => {
   const { folder, where } = project(policyOf({ "coding.shell": {} }));
   const input = JSON.stringify(before("claude", SHELL.claude, { command: "ls" }, folder));
-  const effects = [8 * SECOND - 1, 8 * SECOND + 1].map((time) => {
+  const effects = [8 * SECOND - 1, 8 * SECOND].map((time) => {
     // That much time passes between setting the deadline and reading the event.
     const clock = `let looks = 0; process.uptime = () => (looks++ === 0 ? 0 : ${time / SECOND});`;
     const env = { NODE_OPTIONS: `--require "${join(scratchFolder({ "clock.cjs": clock }), "clock.cjs")}"` };
