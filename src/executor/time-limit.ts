@@ -8,7 +8,6 @@ interface TimeLimit {
 
 /** Its signal fires with `cancel`, or with `late()` once the time is up. */
 export function timeLimit(milliseconds: number, cancel: AbortSignal | undefined, late: () => Error): TimeLimit {
-  if (milliseconds > LONGEST_TIMER && cancel !== undefined) return { signal: cancel, release() {} };
   const controller = new AbortController();
   const timer = milliseconds > LONGEST_TIMER ? undefined : setTimeout(() => controller.abort(late()), milliseconds);
   const cancelled = () => controller.abort(cancel?.reason);
