@@ -1,5 +1,5 @@
 /** Rows that the memory store may evict, oldest first, column by column. */
-export interface Ledger {
+export interface Columns {
   readonly count: number;
   readonly owners: readonly string[];
   readonly weights: readonly number[];
@@ -15,9 +15,9 @@ export function totalCap(cap: number): number {
  * The indexes of the rows that stay, in order. Each owner keeps its newest, up to the cap. If that frees too little,
  * half go, from those who hold most, so that a flood costs its own owner first.
  */
-export function survivors(ledger: Ledger, cap: number, now: number): Int32Array {
-  const { weights } = ledger;
-  const depths = depthsOf(ledger, cap, now);
+export function survivors(columns: Columns, cap: number, now: number): Int32Array {
+  const { weights } = columns;
+  const depths = depthsOf(columns, cap, now);
   const weightAtDepth = new Int32Array(cap + 1);
   let withinCaps = 0;
   for (let row = 0; row < depths.length; row++) {
@@ -40,7 +40,7 @@ export function survivors(ledger: Ledger, cap: number, now: number): Int32Array 
 }
 
 /** For each row, the weight of its owner's newer ones. It is `cap` for a row that is past the cap or has expired. */
-function depthsOf({ count, owners, weights, expiries }: Ledger, cap: number, now: number): Int32Array {
+function depthsOf({ count, owners, weights, expiries }: Columns, cap: number, now: number): Int32Array {
   const depths = new Int32Array(count).fill(cap);
   const tallies = new Map<string, { held: number }>();
   for (let row = count - 1; row >= 0; row--) {

@@ -1,11 +1,11 @@
-import { type Ledger, survivors, totalCap } from "./fair-share.ts";
+import { type Columns, survivors, totalCap } from "./fair-share.ts";
 
 /**
  * The rows of all owners, oldest first, for the two kinds that most decisions add to. They are held column by column,
- * and a row is an index: an object for each would burden the collector, and evicting would wait for memory at each.
+ * and a row is an index: evicting then reads memory in order, and does not wait for it at each row.
  * Rows that were removed or have expired stay until the next eviction.
  */
-export class Rows implements Ledger {
+export class Rows implements Columns {
   readonly owners: string[] = [];
   readonly weights: number[] = [];
   readonly expiries: number[] = [];

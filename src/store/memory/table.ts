@@ -1,6 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import type { Effect } from "../../core/state.ts";
-import { type Ledger, survivors, totalCap } from "./fair-share.ts";
+import { type Columns, survivors, totalCap } from "./fair-share.ts";
 
 export type Put = Extract<Effect, { type: "put" }>;
 
@@ -57,7 +57,7 @@ export class OwnedTable implements Table {
   tidy(now: number): void {
     if (this.#weight <= this.#tidyAt) return;
     const rows = this.#rows(undefined);
-    const stays = this.cap === undefined ? undefined : new Set(survivors(ledgerOf(rows), this.cap, now));
+    const stays = this.cap === undefined ? undefined : new Set(survivors(columnsOf(rows), this.cap, now));
     rows.forEach(({ owner, key, expires }, index) => {
       if (expires <= now || stays?.has(index) === false) this.#set(owner, key, undefined);
     });
@@ -87,7 +87,7 @@ export class OwnedTable implements Table {
   }
 }
 
-function ledgerOf(rows: readonly Put[]): Ledger {
+function columnsOf(rows: readonly Put[]): Columns {
   return {
     count: rows.length,
     owners: rows.map(({ owner }) => owner),

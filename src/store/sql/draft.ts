@@ -48,6 +48,7 @@ export class Draft implements Transaction {
   }
 
   changes(): Changes {
+    // Spelt out, since two spreads are slow enough to show in a lone commit.
     const { cleared, deleted, put } = this.#entries.changes();
     const { dropped, added, updated } = this.#calls.changes();
     return { cleared, deleted, put, dropped, added, updated };
