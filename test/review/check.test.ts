@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { checkPolicy } from "../../src/review/check/check.ts";
 import { remit, scratchFolder } from "../support/cli.ts";
 import { edited, load, SUPPORT } from "./policies.ts";
@@ -92,4 +94,51 @@ test("gives a place, a fix and an entry that accepts the warning", () => {
   ]);
   const accepted = scratchFolder({ "policy.json": { ...policy, accept: [accept] } });
   expect(remit(["check"], { cwd: accepted })).toMatchObject({ status: 0, stdout: "No warnings, and 1 accepted.\n" });
+});
+
+describe("a root that does not exist", () => {
+  const scoped = (scope, accept = []) =>
+    edited({ ...SUPPORT, accept }, (p) => set(p.tools.read_file.scope, { path: scope }));
+  const gone = { under: ["here", "gone"] };
+  function reportOn(...parts) {
+    const folder = scratchFolder({ "here/file": "" });
+    for (const [link, to] of Object.entries({ linked: "here", dangling: "gone", loop: "loop" })) {
+      symlinkSync(to, join(folder, link));
+    }
+    return checkPolicy(load(scoped(...parts), join(folder, "policy.json")));
+  }
+
+  test.each([
+    ["in a path scope", { path: gone }, ["gone"]],
+    ["in a shell scope", { shell: { allow: ["ls"], paths: gone } }, ["gone"]],
+    ["once, however often it is named", { anyOf: [{ path: gone }, { path: gone }] }, ["gone"]],
+    ["behind a link", { path: { under: ["linked", "dangling", "loop"] } }, ["dangling", "loop"]],
+    ["unless it is on another machine", { path: { ...gone, resolve: false } }, []],
+  ])("is noted %s", (_, scope, roots) => {
+    const { warnings, notes } = reportOn(scope);
+    expect([warnings, notes.map(({ at }) => at)]).toEqual([[], roots]);
+  });
+
+  test("may be accepted, also where it exists, but only if the policy names it", () => {
+    const accept = ["gone", "here", "other"].map((at) => ({ warning: "missing-root", at, reason: "x" }));
+    expect(reportOn({ path: gone }, accept)).toMatchObject({
+      warnings: [{ warning: "unused-accept", at: "other" }],
+      notes: [],
+      accepted: [{ at: "gone" }],
+    });
+  });
+
+  test("is in each report, and fails none", () => {
+    const cwd = scratchFolder({ "policy.json": scoped({ path: gone }), "here/file": "" });
+    const [text, json, sarif] = ["text", "json", "sarif"].map((format) =>
+      remit(["check", "--format", format], { cwd }),
+    );
+    expect([text.status, json.status, sarif.status]).toEqual([0, 0, 0]);
+    expect(text.stdout).toMatch(
+      /^policy\.json:\d+:\d+: note: the root .*gone does not exist.*\[missing-root\]\n.*"gone"\n/,
+    );
+    expect(text.stdout).toMatch(/\nNo warnings\. 1 note about this machine\.\n$/);
+    expect(JSON.parse(json.stdout)).toMatchObject({ warnings: [], notes: [{ accept: { at: "gone" } }] });
+    expect(JSON.parse(sarif.stdout).runs[0].results).toMatchObject([{ ruleId: "missing-root", level: "note" }]);
+  });
 });

@@ -5,6 +5,7 @@ import { placeProblems } from "../../policy/place-problems.ts";
 import { type ToolFacts, toolFacts } from "../tool-facts.ts";
 import { approvalWarnings } from "./approvals.ts";
 import { exfiltrationWarnings } from "./exfiltration.ts";
+import { rootsOnDisk, rootWarnings } from "./roots.ts";
 import { ruleWarnings } from "./rules.ts";
 import { toolWarnings } from "./tools.ts";
 import { WARNINGS, type Warning } from "./warning.ts";
@@ -14,6 +15,8 @@ export type PlacedWarning = Diagnostic &
 
 export interface CheckReport {
   readonly warnings: readonly PlacedWarning[];
+  /** Warnings about this machine. They fail nothing, since a policy is often checked far from where it runs. */
+  readonly notes: readonly PlacedWarning[];
   /** Each has the `reason` that the policy gives. */
   readonly accepted: readonly PlacedWarning[];
 }
@@ -26,10 +29,13 @@ export function checkPolicy(loaded: LoadedPolicy): CheckReport {
     ...budgetWarnings(loaded, tools),
     ...approvalWarnings(loaded),
     ...exfiltrationWarnings(tools),
+    ...rootWarnings(loaded),
   ];
   const placed = diagnose(loaded.file, loaded.text, placeProblems(loaded.text, withAcceptances(loaded, found)));
+  const open = placed.filter(({ reason }) => reason === undefined);
   return {
-    warnings: placed.filter(({ reason }) => reason === undefined),
+    warnings: open.filter(({ warning }) => warning !== "missing-root"),
+    notes: open.filter(({ warning }) => warning === "missing-root"),
     accepted: placed.filter(({ reason }) => reason !== undefined),
   };
 }
@@ -46,7 +52,9 @@ function budgetWarnings({ document }: LoadedPolicy, tools: readonly ToolFacts[])
 }
 
 /** Gives each accepted warning its reason, and adds a warning for each entry that accepts nothing. */
-function withAcceptances({ document: { accept = [] }, policy }: LoadedPolicy, found: readonly Warning[]) {
+function withAcceptances(loaded: LoadedPolicy, found: readonly Warning[]) {
+  const { accept = [] } = loaded.document;
+  const roots = rootsOnDisk(loaded);
   const entries = new Map(accept.map((entry) => [`${entry.warning} ${entry.at}`, entry]));
   const used = new Set<unknown>();
   const judged = found.map((each) => {
@@ -57,8 +65,10 @@ function withAcceptances({ document: { accept = [] }, policy }: LoadedPolicy, fo
   });
   const unused = accept.flatMap((entry, index) => {
     // Enrolling a key is the first step with a new policy, and must not bring a warning of its own.
-    const isEnrolled = entry.warning === "approver-without-key" && policy.approvers.has(entry.at);
-    if (used.has(entry) || isEnrolled) return [];
+    const isEnrolled = entry.warning === "approver-without-key" && loaded.policy.approvers.has(entry.at);
+    // A root that is here may be missing on the next machine.
+    const isRoot = entry.warning === "missing-root" && roots.has(entry.at);
+    if (used.has(entry) || isEnrolled || isRoot) return [];
     const isKnown = Object.hasOwn(WARNINGS, entry.warning);
     const warning: Warning = {
       warning: "unused-accept",

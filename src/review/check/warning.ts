@@ -14,6 +14,7 @@ export const WARNINGS = {
   "unmeetable-quorum": "An approval needs more approvers than there are.",
   "no-approver": "A tool can need approval, and nobody can give it.",
   exfiltration: "One caller can read private data, read untrusted text, and send outward unasked.",
+  "missing-root": "A root of a path or shell scope does not exist on this machine.",
   "unused-accept": "An entry of `accept` matches no warning.",
 } as const;
 
