@@ -65,6 +65,19 @@ test("each bad item of a batch gets its own denial", async () => {
   expect((await send("/v1/decide", Array(1001).fill({}))).status).toBe(413);
 });
 
+test("several lines without their content type are refused, with the header's name", async () => {
+  const { decide } = await serve();
+  const line = '{"tool":"look"}';
+  const hint = "Content-Type: application/x-ndjson";
+  for (const body of [`${line}\n${line}`, `\ufeff\r\n${line}\r\n\r\n${line}\r\n`]) {
+    expect(await decide(body)).toMatchObject({ code: "invalid_request", reason: expect.stringContaining(hint) });
+  }
+  for (const body of ['{"tool":7}\n', '{"tool":7,\n"arguments":\n{}\n}', `${line} x`, ""]) {
+    expect(await decide(body)).toMatchObject({ code: "invalid_request", reason: expect.not.stringContaining(hint) });
+  }
+  expect((await decide('{\n"tool":"look",\n"arguments":{}\n}\n')).code).toBe("allowed");
+});
+
 test("bodies, rates, hosts and origins are limited", async () => {
   const args = [
     "--max-body",

@@ -1,5 +1,8 @@
+import type { Caller, Request } from "../../core/request.ts";
+import { Unreadable } from "../../wire/limits.ts";
 import { type Line, LineSplitter } from "../../wire/lines.ts";
-import { utf8Of } from "../http/body.ts";
+import { requestFromLine } from "../../wire/request.ts";
+import { jsonOf, utf8Of } from "../http/body.ts";
 import { HttpRefusal } from "../http/refusal.ts";
 
 export const MAX_BATCH = 1000;
@@ -19,6 +22,23 @@ export function splitBody(body: Buffer, contentType = ""): Batch {
   // Only white space, or a byte order mark, can stand before an array.
   const isArray = body[0] !== 0x7b && /^\s*\[/.test(body.toString());
   return isArray ? { form: "array", items: arrayItems(body).map(utf8Of) } : { form: "single", items: [utf8Of(body)] };
+}
+
+/** Only a single request that is refused is looked at again, to see whether it was meant as lines. */
+export function requestsIn({ form, items }: Batch, caller: Caller | undefined): Request[] {
+  return items.map((item) => {
+    const request = requestFromLine(item, caller);
+    if (request.op !== "invalid" || form !== "single" || !holdsSeveralLines(item)) return request;
+    return { ...request, problem: `${request.problem} To send several lines, set Content-Type: ${NDJSON}.` };
+  });
+}
+
+/** Whether the first line is whole JSON and more follows, unlike in one request that is spread over lines. */
+function holdsSeveralLines(item: Line): boolean {
+  if (item instanceof Unreadable) return false;
+  const body = item.bytes;
+  const end = body.indexOf("\n", body.indexOf("{"));
+  return end >= 0 && body.includes("{", end) && !(jsonOf(body.subarray(0, end)) instanceof Unreadable);
 }
 
 export function withinLimit<T>(items: readonly T[]): readonly T[] {

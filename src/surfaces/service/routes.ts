@@ -5,12 +5,11 @@ import { member } from "../../core/json.ts";
 import type { Decision } from "../../core/reply.ts";
 import { writeReplies } from "../../wire/json-writer.ts";
 import { replyJson } from "../../wire/reply.ts";
-import { requestFromLine } from "../../wire/request.ts";
 import { readBody, readJsonBody } from "../http/body.ts";
 import type { App, NodeEnv } from "../http/listen.ts";
 import { HttpRefusal, refusalOf } from "../http/refusal.ts";
 import { configuration, type Evaluator, evaluation, evaluations } from "./authzen.ts";
-import { NDJSON, splitBody } from "./batch.ts";
+import { NDJSON, requestsIn, splitBody } from "./batch.ts";
 import type { Client } from "./client.ts";
 import type { Service } from "./service.ts";
 
@@ -43,9 +42,10 @@ export function routes(service: Service, { authenticate, maxBody, allowOrigin, w
 
   /** Gives the reply's content type and body. */
   async function decide(client: Client, incoming: IncomingMessage): Promise<[type: string, body: string]> {
-    const { form, items } = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
+    const batch = splitBody(await readBody(incoming, maxBody), incoming.headers["content-type"]);
+    const { form, items } = batch;
     service.chargeBatch(client, items.length);
-    const requests = items.map((item) => requestFromLine(item, client.caller));
+    const requests = requestsIn(batch, client.caller);
     const replies = await service.answer(client, requests, incoming.headers);
     if (form === "array") return ["application/json", `[${replies.map(replyJson).join()}]\n`];
     let lines = "";
