@@ -2,9 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Disk, type GitFacts, repositoryOf } from "../core/disk.ts";
 import { ignoredOn } from "./ignored.ts";
+import { startWalk } from "./walk-limit.ts";
 
-/** No timer fires during a walk, and some hosts run the call when a hook is late. */
-const MOST_MILLISECONDS = 5000;
 const LARGEST_FILE = 2 ** 26;
 const HEADER_BYTES = 12;
 /** An entry's times, ids, mode, size and SHA-1 stand before its flags. */
@@ -12,12 +11,11 @@ const FLAGS_AT = 60;
 
 /** Reads Git's files, and never runs it. In any doubt, a file is neither ignored nor tracked. */
 export function gitFactsOn(disk: Disk): GitFacts {
-  const deadline = performance.now() + MOST_MILLISECONDS;
+  const isLate = startWalk();
   const ignoredFrom = remembered((top) => ignoredOn(disk, { top }));
   const trackedIn = remembered((top) => orElse(new Set<string>(), () => namesInIndex(top)));
   return {
-    ignores: (path, isFolder, top) =>
-      performance.now() < deadline && orElse(false, () => ignoredFrom(top)(path, isFolder)),
+    ignores: (path, isFolder, top) => !isLate() && orElse(false, () => ignoredFrom(top)(path, isFolder)),
     tracks(path) {
       const top = repositoryOf(dirname(path), disk);
       return top !== undefined && trackedIn(top).has(path.slice(top.length + 1));

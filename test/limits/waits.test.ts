@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { Gate } from "../../src/gate/gate.ts";
+import { realDisk } from "../../src/gate/real-disk.ts";
 import { loadPolicy } from "../../src/policy/load.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { SqliteDatabase } from "../../src/store/sqlite/database.ts";
+import { suspectsSearched } from "../../src/surfaces/hooks/search.ts";
 import { Gateway } from "../../src/surfaces/mcp/gateway.ts";
 import { SLOW, project as synced, toolsFrom } from "../gateway/client.ts";
 import { before, effectOf, policyOf, project, SHELL } from "../hooks/events.ts";
@@ -64,6 +66,17 @@ test.skipIf(process.env.TEST_BINARY)("a hook blocks after 8 seconds", () => {
     return effectOf("claude", remit(["hook", "claude", ...where], { input, env }));
   });
   expect(effects).toEqual(["pass", "block"]);
+});
+
+test("a search's walk gets 5 seconds", () => {
+  const cwd = scratchFolder({ "src/.env": "" });
+  const ground = { disk: realDisk, cwd, project: cwd, isSuspect: (name) => name === ".env" };
+  const clock = vi.spyOn(performance, "now");
+  const found = [5 * SECOND - 1, 5 * SECOND].map((time) => {
+    clock.mockReturnValueOnce(0).mockReturnValue(time);
+    return suspectsSearched({ folders: ["."], globs: [] }, ground);
+  });
+  expect(found).toEqual([[join(cwd, "src/.env")], undefined]);
 });
 
 test("the gateway waits 50 seconds for approvers", async () => {

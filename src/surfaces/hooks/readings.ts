@@ -7,6 +7,7 @@ import { fullPath, tidy } from "../../core/scopes/path-text.ts";
 import { type Miss, type ScopeCheck, withoutOwnFiles } from "../../core/scopes/scope.ts";
 import { strictestOf } from "../../core/shell/files/files.ts";
 import { LIMITS } from "../../core/shell/limits.ts";
+import { WALK_SECONDS } from "../../gate/walk-limit.ts";
 import type { LoadedPolicy } from "../../policy/load.ts";
 import { pathSpecs } from "../../policy/path-specs.ts";
 import type { ScopeKinds } from "../../policy/scope-shape.ts";
@@ -15,12 +16,12 @@ import type { Host, Search } from "./host.ts";
 import { filesInPatch, patchArguments } from "./patch.ts";
 import { pathsReached, patternArguments } from "./patterns.ts";
 import type { Route } from "./route.ts";
-import { SEARCH_SECONDS, suspectsSearched } from "./search.ts";
+import { suspectsSearched } from "./search.ts";
 
 const NOT_BASH: ScopeCheck = () => ({ why: "is PowerShell, which a shell scope cannot read" });
 const NO_FOLDER: Miss = { why: "is searched from a folder that the host does not tell" };
 const TOO_LARGE: Miss = {
-  why: `searches a folder that cannot be read, or not within ${LIMITS.entries} entries and ${SEARCH_SECONDS} seconds`,
+  why: `searches a folder that cannot be read, or not within ${LIMITS.entries} entries and ${WALK_SECONDS} seconds`,
   detail: "search a folder inside it",
 };
 const NARROW = "Narrow the search to a folder or a file pattern that leaves it out";

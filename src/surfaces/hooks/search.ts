@@ -8,10 +8,8 @@ import { Steps } from "../../core/shell/limits.ts";
 import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
 import { ignoredOn } from "../../gate/ignored.ts";
+import { startWalk } from "../../gate/walk-limit.ts";
 import type { Search } from "./host.ts";
-
-/** No timer fires during a walk, and some hosts run the call when a hook is late. */
-export const SEARCH_SECONDS = 5;
 
 const IGNORE_FILES = [".rgignore", ".ignore", ".geminiignore", ".cursorignore"];
 
@@ -48,8 +46,7 @@ type PathTest = (path: string) => boolean;
 /** The files with a suspect name that a search would read. Undefined if not all of it can be seen in time. */
 export function suspectsSearched(search: Search, ground: Ground): string[] | undefined {
   const { disk, cwd, isSuspect } = ground;
-  const deadline = performance.now() + SEARCH_SECONDS * 1000;
-  const isLate = () => performance.now() > deadline;
+  const isLate = startWalk();
   const isIgnored = search.readsIgnored ? () => false : ignoredOn(disk, { hostsOwn: IGNORE_FILES });
   const { keeps, lifts } = filtersOf(search, ground);
   const meets = (path: string, isFolder: boolean) =>
