@@ -1,7 +1,8 @@
 import { once } from "../../core/once.ts";
 import { affords, timed } from "./allowance.ts";
-import { type Matcher, re2Matcher, translatedMatcher } from "./re2.ts";
+import { type Matcher, re2Matcher } from "./re2.ts";
 import { tokensOf } from "./tokens.ts";
+import { translatedMatcher } from "./translate.ts";
 import { worstCase } from "./worst-case.ts";
 
 /** JSON Schema asks for the `u` flag, but real schemas hold patterns such as `\:` that parse only without it. */

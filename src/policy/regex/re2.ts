@@ -1,6 +1,6 @@
+import type { RE2JS } from "re2js";
 import { once } from "../../core/once.ts";
 import { affords, clocked, timed } from "./allowance.ts";
-import type { Token } from "./tokens.ts";
 
 export type Matcher = (text: string) => boolean;
 
@@ -10,60 +10,49 @@ const library = once(() => (require("re2js") as typeof import("re2js")).RE2JS);
 const SLOWDOWN = 10;
 /** Up to this many steps, starting a timer would cost more than it could save. */
 const BRIEF = 1_000_000;
+/** The first match reads every range of every class, which for `\pL` takes as long as a text of this length. */
+const SET_UP_LENGTH = 150;
+/** V8 finds a text of up to this length in linear time. */
+const LONGEST_PREFIX = 250;
+const KEPT_STATE_BYTES = 256 * 1024;
 
 /** Throws if RE2 cannot read the pattern. */
 export function re2Matcher(source: string): Matcher {
-  let program = library().compile(source);
+  let program = compile(source);
   const size = program.programSize();
+  let isSetUp = false;
+
+  function test(text: string): boolean {
+    const matches = program.test(text);
+    isSetUp = true;
+    shedStates(program);
+    return matches;
+  }
+
   return (text) => {
-    const worstCase = SLOWDOWN * size * text.length;
-    if (affords(worstCase)) return program.test(text);
-    if (worstCase <= BRIEF) return clocked(() => program.test(text));
+    const worstCase = SLOWDOWN * size * (text.length + (isSetUp ? 0 : SET_UP_LENGTH));
+    if (affords(worstCase)) return test(text);
+    if (worstCase <= BRIEF) return clocked(() => test(text));
     // Linear time is still long for a large pattern on megabytes of text.
     try {
-      return timed(() => program.test(text));
+      return timed(() => test(text));
     } catch (error) {
       // The interruption may have left the program's caches half written.
-      program = library().compile(source);
+      program = compile(source);
+      isSetUp = false;
       throw error;
     }
   };
 }
 
-/** Every code point up to `last`, in order, as runs that hold no surrogate code point. */
-function alphabet(last: number): string[] {
-  const runs = ["", ""];
-  for (let first = 0; first <= last; first += 128) {
-    if (first >= 0xd800 && first <= 0xdfff) continue;
-    runs[first < 0xd800 ? 0 : 1] += String.fromCodePoint(...Array.from({ length: 128 }, (_, index) => first + index));
-  }
-  return runs;
+/** re2js looks for a pattern's fixed start with `indexOf`, which no timer can interrupt. An empty test hides a long one. */
+function compile(source: string): RE2JS {
+  const program = library().compile(source);
+  return program.re2().prefix.length > LONGEST_PREFIX ? library().compile(String.raw`(?:\b|\B)${source}`) : program;
 }
 
-const escaped = (character: string | undefined) => `\\x{${character?.codePointAt(0)?.toString(16)}}`;
-
-/** Asks the native engine which characters a token matches, so `\s`, `.` and `\p` keep their ECMAScript meaning. */
-function spelledOut(token: string, flags: string, runs: readonly string[]): string {
-  const stretches = runs.flatMap((run) => run.match(new RegExp(`(?:${token}){1,4096}`, `g${flags}`)) ?? []);
-  const ranges = stretches.map((stretch) => `${escaped(stretch)}-${escaped([...stretch.slice(-2)].at(-1))}`);
-  return ranges.length > 0 ? `[${ranges.join("")}]` : String.raw`[^\x{0}-\x{10ffff}]`;
-}
-
-/** An ECMAScript pattern in RE2, for texts with no code point above `last`. Undefined if RE2 cannot express it. */
-export function translatedMatcher(tokens: readonly Token[], flags: string, last: number): Matcher | undefined {
-  if (tokens.some(({ kind }) => kind === "lookaround" || kind === "other")) return undefined;
-  const runs = alphabet(last);
-  const classes = new Map<string, string>();
-  const parts = tokens.map(({ kind, text }) => {
-    if (kind === "repeat") return text.replace(/\d+/g, (count) => String(Number(count)));
-    if (kind !== "character") return kind === "group" ? "(?:" : text;
-    if (!classes.has(text)) classes.set(text, spelledOut(text, flags, runs));
-    return classes.get(text);
-  });
-  try {
-    return re2Matcher(parts.join(""));
-  } catch {
-    // RE2 takes no repeat count above 1,000.
-    return undefined;
-  }
+/** re2js would keep up to 8 MiB of states for each pattern, for good. */
+function shedStates(program: RE2JS): void {
+  const states = program.re2().lazyDFA;
+  if (states && states.stateBudget - states.memBudget > KEPT_STATE_BYTES) states.clearCache();
 }
