@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { compileExpression, parse } from "../../src/policy/cel/compile.ts";
 import { LimitError, renewAllowance } from "../../src/policy/regex/allowance.ts";
 import { ecmaMatcher, nativeRegex } from "../../src/policy/regex/matcher.ts";
-import { translatedMatcher } from "../../src/policy/regex/re2.ts";
 import { tokensOf } from "../../src/policy/regex/tokens.ts";
+import { translatedMatcher } from "../../src/policy/regex/translate.ts";
 import { editTokens, pickWith } from "./mutate.ts";
 import { gist, type Parser, UNREAD, wordsOf } from "./parser.ts";
 
