@@ -38,7 +38,7 @@ export interface StoreOptions {
   readonly timeout?: number | undefined;
   /** A shorter limit on the wait for one PostgreSQL lock. */
   readonly lockTimeout?: number | undefined;
-  /** Commits will mostly hold many requests. */
+  /** Commits will mostly hold many requests of one stream, whose rate matters more than its slowest reply. */
   readonly isBatched?: boolean | undefined;
   /** Refuse a store that does not exist yet, instead of making it. */
   readonly mustExist?: boolean | undefined;

@@ -189,6 +189,16 @@ describe("the backlog of a large batch", () => {
     }
   });
 
+  it.each([
+    ["a service", {}, 1760],
+    ["a stream", { isBatched: true }, 3840],
+  ])("is filed sooner where replies wait for it: %s", async (_, options, waiting) => {
+    const state = await fresh.sqlite();
+    const store = await open(state, options);
+    for (let batch = 0; batch < 96; batch++) flood(store, "a");
+    expect(await sql(state, "SELECT count(*) AS waiting FROM remit_new_calls")).toEqual([{ waiting }]);
+  });
+
   it("does not bring back what was deleted or dropped without being read", async () => {
     const store = await open(await fresh.sqlite());
     flood(store, "a");

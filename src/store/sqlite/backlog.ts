@@ -5,7 +5,8 @@ import type { SqliteDatabase } from "./database.ts";
 import { addCalls, putEntries, readRows, writeChanges } from "./tables.ts";
 
 const FEWEST_TO_DEFER = 32;
-const MOST_WEIGHT = 32_768;
+/** Filing rewrites up to a page of an index for each row, and all replies wait for it. Only a stream can bear many. */
+export const MOST_WEIGHT = { stream: 32_768, service: 4096 };
 /** Pending actions are large, and filing or evicting them takes memory in proportion. */
 const MOST_PENDING = 8192;
 
@@ -33,7 +34,10 @@ export class Backlog {
   /** The clean-up that waits for the backlog to be filed. */
   #owed = { evictions: new Set<string>(), writes: 0, now: 0 };
 
-  constructor(private readonly database: SqliteDatabase) {}
+  constructor(
+    private readonly database: SqliteDatabase,
+    private readonly mostWeight: number,
+  ) {}
 
   get isEmpty(): boolean {
     return this.#mark === undefined;
@@ -98,7 +102,7 @@ export class Backlog {
     addCalls(this.database, "remit_new_calls", calls);
     for (const { key } of pending) this.#keys.add(key);
     for (const { weight } of [...pending, ...calls]) this.#weight += weight;
-    if (this.#weight >= MOST_WEIGHT || this.#keys.size >= MOST_PENDING) this.file();
+    if (this.#weight >= this.mostWeight || this.#keys.size >= MOST_PENDING) this.file();
   }
 
   #sweep(): void {

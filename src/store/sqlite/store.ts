@@ -7,7 +7,7 @@ import { liveValues } from "../sql/database.ts";
 import { Draft } from "../sql/draft.ts";
 import { isEmpty } from "../sql/rows.ts";
 import type { Store, StoreOptions, Transaction } from "../store.ts";
-import { Backlog } from "./backlog.ts";
+import { Backlog, MOST_WEIGHT } from "./backlog.ts";
 import type { SqliteDatabase } from "./database.ts";
 import { addRecords } from "./tables.ts";
 
@@ -42,7 +42,7 @@ export class SqliteStore implements Store {
       ...auditFiles(options.auditFile),
     ];
     this.#clock = options.clock ?? Date.now;
-    this.#backlog = new Backlog(database);
+    this.#backlog = new Backlog(database, MOST_WEIGHT[options.isBatched ? "stream" : "service"]);
     // A file that was moved or is damaged is refused now, not at the first decision.
     this.#header();
   }
