@@ -15,4 +15,6 @@ COPY --from=build --chown=65532:65532 /image/state /state
 USER 65532:65532
 WORKDIR /app
 ENV HOME=/state XDG_STATE_HOME=/state
+# Otherwise the C library keeps the freed copies of a line of megabytes.
+ENV MALLOC_MMAP_THRESHOLD_=1048576
 ENTRYPOINT ["/app/remit"]

@@ -1,8 +1,9 @@
 // The binary's peak memory and threads over a million lines, with a reader that stalls. Linux only.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { binaryCommand } from "./harness/binary.mjs";
-import { ENV, ndjson, SCRATCH, scratchFile } from "./harness/measure.mjs";
+import { ENV, ndjson, ROOT, SCRATCH, scratchFile } from "./harness/measure.mjs";
 import { peakUnderLoad } from "./harness/memory.mjs";
 import { judged, report } from "./harness/report.mjs";
 import { remitPolicy, requests } from "./harness/workload.mjs";
@@ -39,19 +40,21 @@ function* longLines(text) {
 }
 
 const rows = [];
-async function measure(name, input, { count = LINES, most = 40, state = "memory" } = {}) {
-  const { lines, mebibytes, threads } = await peakUnderLoad([...command, "--state", state], input, { env: ENV });
+async function measure(name, input, { count = LINES, most = 40, state = "memory", env = ENV } = {}) {
+  const { lines, mebibytes, threads } = await peakUnderLoad([...command, "--state", state], input, { env });
   assert.equal(lines, count);
   const verdict = judged(mebibytes <= most && threads <= 16, `≤ ${most} MiB, ≤ 16`);
   rows.push({ Load: name, "RssAnon, MiB": mebibytes.toFixed(1), Threads: threads, ...verdict });
 }
 
 for (const [name, reshape] of Object.entries(loads)) await measure(name, chunks(reshape));
-// The container's own limit.
-const inContainer = (name) => ({ most: 64, state: join(SCRATCH, `${name}.db`) });
-await measure("The usual mix, SQLite", chunks(loads["The usual mix"]), inContainer("usual"));
+// The container's own limit, and its setting for the C library.
+const [, variable, value] = readFileSync(join(ROOT, "Dockerfile"), "utf8").match(/^ENV (MALLOC\w+)=(\d+)$/m);
+const inContainer = { most: 64, env: { ...ENV, [variable]: value } };
+const withSqlite = (name) => ({ ...inContainer, state: join(SCRATCH, `${name}.db`) });
+await measure("The usual mix, SQLite", chunks(loads["The usual mix"]), withSqlite("usual"));
 for (const [name, text] of Object.entries({ ASCII: "a line of text\n", "other text": "a line of “text”\n" })) {
-  await measure(`Approvals of 4 MiB, ${name}`, longLines(text), { count: LONG_LINES, most: 64 });
-  await measure(`The same, SQLite`, longLines(text), { count: LONG_LINES, ...inContainer(name) });
+  await measure(`Approvals of 4 MiB, ${name}`, longLines(text), { count: LONG_LINES, ...inContainer });
+  await measure(`The same, SQLite`, longLines(text), { count: LONG_LINES, ...withSqlite(name) });
 }
 report("Memory of the binary: a million lines, or twenty long ones, with a reader that stalls", rows);

@@ -13,6 +13,7 @@ const requestCount = linesOf(requests).length;
 const withDocker = hasDocker();
 console.log(`Building the image with ${withDocker ? "Docker" : "podman, to run under bwrap"}`);
 const { command, config, root } = withDocker ? buildWithDocker() : buildWithPodman();
+const durable = command(["decide", "--state", "/state/remit.db"], { withState: true });
 
 await step("its user is not root", () => assert.equal(config.User, "65532:65532"));
 
@@ -29,7 +30,6 @@ await step("verify passes", () => {
 });
 
 await step("state outlives the container", () => {
-  const durable = command(["decide", "--state", "/state/remit.db"], { withState: true });
   const waiting = () =>
     linesOf(succeed(durable, { input: requests }).stdout).flatMap((line) => JSON.parse(line).approval?.id ?? []);
   const first = waiting();
@@ -37,13 +37,22 @@ await step("state outlives the container", () => {
   assert.deepEqual(waiting(), first);
 });
 
-await step("a long stream with a stalling reader fits the limits", async () => {
-  const rounds = Math.ceil(LOAD_LINES / requestCount);
-  const { lines, mebibytes, threads } = await peakUnderLoad(command([]), [requests.repeat(rounds)]);
-  assert.equal(lines, rounds * requestCount);
+async function fitsIn(mostMebibytes, remit, chunks) {
+  const { lines, mebibytes, threads } = await peakUnderLoad(remit, chunks);
+  assert.equal(lines, chunks.flatMap(linesOf).length);
   if (withDocker) return "enforced by Docker";
-  assert.ok(mebibytes > 0 && mebibytes <= 40 && threads <= 16, `${mebibytes} MiB, ${threads} threads`);
+  assert.ok(mebibytes > 0 && mebibytes <= mostMebibytes && threads <= 16, `${mebibytes} MiB, ${threads} threads`);
   return `${mebibytes.toFixed(1)} MiB of anonymous memory, ${threads} threads`;
+}
+
+await step("a long stream with a stalling reader fits the limits", () =>
+  fitsIn(40, command([]), [requests.repeat(Math.ceil(LOAD_LINES / requestCount))]),
+);
+
+await step("so do lines of 4 MiB that wait for approval in SQLite", () => {
+  const service = "a line of “text” ".repeat(199_000);
+  const line = (_, at) => `${JSON.stringify({ tool: "restart_service", arguments: { service: at + service } })}\n`;
+  return fitsIn(64, durable, Array.from({ length: 10 }, line));
 });
 
 if (root) {
