@@ -4,19 +4,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { HOST, NODE_VERSION, pinnedNode } from "./node.mjs";
 
+/** Only flags under which Node's own code cache still fits. The others are set in `surfaces/small-heap.ts`. */
 const NODE_FLAGS = [
   // A small young generation halves the memory of a long stream.
   "--max-semi-space-size=4",
-  // Pending actions are soon evicted, and would fill the old generation if they were put there at once.
-  "--no-allocation-site-pretenuring",
-  // Left alone, V8 lets the heap grow to several times what is live before it collects.
-  "--memory-saver-mode",
-  "--initial-old-space-size=10",
-  // For the pipe, after a line of megabytes.
-  "--expose-gc",
-  // Each compiler, and each of its threads, keeps memory of its own, and more for a function with much inlined.
-  "--no-maglev",
-  "--max-inlined-bytecode-size-cumulative=400",
   "--v8-pool-size=1",
   // Otherwise any process of the same user could open a debugger on the gate.
   "--disable-sigusr1",

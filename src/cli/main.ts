@@ -1,3 +1,4 @@
+import { keepHeapSmall } from "../surfaces/small-heap.ts";
 import { type Commands, exitWith, runProgram } from "./program.ts";
 
 const COMMANDS: Commands = {
@@ -24,6 +25,7 @@ const COMMANDS: Commands = {
   completion: () => import("./completion.ts"),
 };
 
+keepHeapSmall();
 const [first, file] = process.argv.slice(2);
 if (first === "read-sqlite" && file) import("./read-sqlite.ts").then((it) => it.answerQueries(file)).catch(exitWith);
 else runProgram(COMMANDS);

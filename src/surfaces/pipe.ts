@@ -4,6 +4,7 @@ import type { Gate } from "../gate/gate.ts";
 import { writeReplies } from "../wire/json-writer.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { requestFromLine } from "../wire/request.ts";
+import { garbageCollector, keepHeapSmall } from "./small-heap.ts";
 
 export interface Pipe {
   readonly input: Iterable<Buffer> | AsyncIterable<Buffer>;
@@ -16,18 +17,24 @@ export interface Pipe {
 }
 
 const LINES_PER_COMMIT = 512;
+const SHORT_STREAM_BYTES = 16 * 1024;
 const LONG_LINE_BYTES = 512 * 1024;
 
 /** Answers each line of the input with one line. Lines that arrived together share one commit. */
 export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
   const splitter = new LineSplitter(pipe.maxLine);
-  for await (const chunk of pipe.input) await answerLines(gate, pipe, splitter.push(chunk));
+  let bytes = 0;
+  for await (const chunk of pipe.input) {
+    bytes += chunk.length;
+    if (bytes > SHORT_STREAM_BYTES) keepHeapSmall();
+    await answerLines(gate, pipe, splitter.push(chunk));
+  }
   await answerLines(gate, pipe, splitter.end());
 }
 
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
-  // V8 lets the copies of a long line pile up past a small container's limit. Only the binary can call its collector.
-  const collect = lines.some(isLong) ? globalThis.gc : undefined;
+  // V8 lets the copies of a long line pile up past a small container's limit.
+  const collect = lines.some(isLong) ? garbageCollector() : undefined;
   for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
     collect?.();
     const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));
