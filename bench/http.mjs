@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { openSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -45,18 +45,24 @@ const remitOn = (state) => ({
   verdict: (reply) => reply.decision,
 });
 const opaFolder = installOpa();
+const opaWith = (...flags) => ({
+  command: (port) => [
+    process.env.OPA ?? join(opaFolder, "conda/bin/opa"),
+    ...["run", "--server", "--addr", `127.0.0.1:${port}`, "--log-level", "error", "--skip-version-check", ...flags],
+    ...[join(ROOT, "bench/opa/gate.rego"), join(opaFolder, "data.json")],
+  ],
+  path: "/v1/data/gate/decision",
+  body: (input) => ({ input }),
+  verdict: (reply) => reply.result,
+});
 const servers = {
-  "OPA server": {
-    command: (port) => [
-      process.env.OPA ?? join(opaFolder, "conda/bin/opa"),
-      ...["run", "--server", "--addr", `127.0.0.1:${port}`, "--log-level", "error", "--skip-version-check"],
-      ...[join(ROOT, "bench/opa/gate.rego"), join(opaFolder, "data.json")],
-    ],
-    path: "/v1/data/gate/decision",
-    body: (input) => ({ input }),
-    verdict: (reply) => reply.result,
+  "OPA server, no log": opaWith(),
+  "Remit, memory, no log": remitOn("memory"),
+  // OPA neither chains its records nor flushes them.
+  "OPA server, decisions logged to a file": {
+    ...opaWith("--set", "decision_logs.console=true"),
+    log: join(SCRATCH, "opa.log"),
   },
-  "Remit, memory": remitOn("memory"),
   "Remit, SQLite with its log": remitOn(join(SCRATCH, "remit.db")),
 };
 
@@ -68,10 +74,11 @@ async function freePort() {
   return String(port);
 }
 
-async function start({ command, path, body, verdict }, index) {
+async function start({ command, path, body, verdict, log }, index) {
   const port = await freePort();
   const [program, ...args] = command(port);
-  const child = spawn(program, args, { env: { ...ENV, REMIT_TOKEN: TOKEN }, stdio: ["ignore", "ignore", "inherit"] });
+  const stdio = ["ignore", "ignore", log ? openSync(log, "w") : "inherit"];
+  const child = spawn(program, args, { env: { ...ENV, REMIT_TOKEN: TOKEN }, stdio });
   process.on("exit", () => child.kill());
   const url = `http://127.0.0.1:${port}${path}`;
   const post = (request) => fetch(url, { method: "POST", headers: HEADERS, body: JSON.stringify(body(request)) });
@@ -81,6 +88,7 @@ async function start({ command, path, body, verdict }, index) {
   }
   const verdicts = [];
   for (const request of workload.slice(0, 300)) verdicts.push(verdict(await (await post(request)).json()));
+  if (log) assert.match(readFileSync(log, "utf8"), /"decision_id"/);
   return { child, url, verdicts, bodies: scratchFile(`bodies-${index}`, ndjson(workload.map(body))), rounds: [] };
 }
 
@@ -91,6 +99,8 @@ function cpuTime({ pid }) {
 }
 
 function load({ child, url, bodies }, seconds) {
+  // A commit would wait for what another server left unflushed.
+  execFileSync("sync");
   const before = cpuTime(child);
   const args = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, "--timeout", "10s", "-s", script, url, "--", bodies];
   const [count, rate, p99, errors] = execFileSync("wrk", args, { encoding: "utf8" })
@@ -111,14 +121,17 @@ const middle = ({ rounds }, key) => median(rounds.map((round) => round[key]));
 report(
   `HTTP: wrk with ${CONNECTIONS} connections on the same machine, median of ${ROUNDS} rounds of ${SECONDS} s`,
   Object.keys(servers).map((name, index) => {
-    const rate = middle(running[index], "rate");
-    const ratio = rate / middle(running[0], "rate");
+    const ratioTo = (other) => middle(running[index], "rate") / middle(running[other], "rate");
     return {
       Server: name,
-      "Requests/s": figure(rate),
+      "Requests/s": figure(middle(running[index], "rate")),
       "p99, ms": figure(middle(running[index], "p99")),
       "CPU, µs a request": figure(middle(running[index], "cpu")),
-      ...(index > 0 && { "Against OPA": times(ratio), ...atLeast(ratio, 2) }),
+      "Against OPA with no log": times(ratioTo(0)),
+      ...(name.startsWith("Remit") && {
+        "Against the row above": times(ratioTo(index - 1)),
+        ...atLeast(ratioTo(index - 1), 2),
+      }),
     };
   }),
 );
