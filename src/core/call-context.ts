@@ -1,5 +1,6 @@
 import { knows } from "./flow/origins.ts";
 import type { JsonObject } from "./json.ts";
+import { keepLayout } from "./layouts.ts";
 import type { Tool } from "./policy.ts";
 import type { CallRequest } from "./request.ts";
 import type { Run } from "./run.ts";
@@ -44,3 +45,5 @@ export class CallContext implements ScopeContext {
     return knows(this.step, this.within, kind, value);
   }
 }
+
+keepLayout(CallContext);

@@ -2,6 +2,7 @@ import { closeRuns, isClosed } from "./closed-runs.ts";
 import { add, type Decimal } from "./decimal.ts";
 import { DAY } from "./duration.ts";
 import type { RunView } from "./expression.ts";
+import { keepLayout } from "./layouts.ts";
 import type { Refusal } from "./reply.ts";
 import { type Caller, callerKey, type Envelope } from "./request.ts";
 import { type Address, read, remove, reread, type Step, write } from "./step.ts";
@@ -67,6 +68,8 @@ export class Run {
     return { id, labels, calls, turns, cost: Number(cost) };
   }
 }
+
+keepLayout(Run);
 
 export interface RunChange {
   readonly labels?: readonly string[];

@@ -1,4 +1,5 @@
 import type { Disk, DiskEntry, GitFacts } from "../core/disk.ts";
+import { keepLayout } from "../core/layouts.ts";
 
 /** The disk as one request sees it. Its paths, roots and own files share most folders, so each is looked at once. */
 export class DiskMemory implements Disk {
@@ -23,3 +24,5 @@ export class DiskMemory implements Disk {
     return this.#disk.git?.();
   }
 }
+
+keepLayout(DiskMemory);

@@ -1,6 +1,7 @@
 // A strict JSON reader. `JSON.parse` hides repeated keys and rounded integers, and a second pass to find them would
 // make reading twice as slow as this one pass over the bytes.
 import { type Json, member, setMember } from "../core/json.ts";
+import { keepLayout } from "../core/layouts.ts";
 import { quote } from "../core/text.ts";
 import { marksIn } from "./ascii.ts";
 import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, Unreadable } from "./limits.ts";
@@ -231,3 +232,5 @@ function isInWord(byte: number): boolean {
     byte === 0x2b
   );
 }
+
+keepLayout(Reader, { bytes: Buffer.alloc(0), start: 0, end: 0 });
