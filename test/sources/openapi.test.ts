@@ -68,6 +68,12 @@ describe("definitions", () => {
     expect(tools.x.schema.properties).toEqual({ n: { type: "integer" } });
   });
 
+  test.each(["\r\n", "\r"])("YAML whose lines end in %j gives the same tools", async (ending) => {
+    const toolsIn = async (text) => (await open({ openapi: "api.yaml" }, scratchFolder({ "api.yaml": text }))).tools;
+    const clean = SHOP.replace(/^servers:.*(\n .*)*/m, "servers: [{ url: 'http://127.0.0.1:1' }]");
+    expect(await toolsIn(clean.replaceAll("\n", ending))).toEqual(await toolsIn(clean));
+  });
+
   test("references that double at each level stay small", async () => {
     const next = (level) => ({ $ref: `#/components/schemas/${level + 1}` });
     const schemas = Array.from({ length: 40 }, (_, level) => ({ properties: { a: next(level), b: next(level) } }));

@@ -58,8 +58,10 @@ async function parse(text: string): Promise<unknown> {
 async function yamlIn(text: string): Promise<unknown> {
   const { LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
+  // A lone CR ends a line in YAML, but not for the library.
+  const lines = text.replace(/\r\n?/g, "\n");
   // The library would quote the line for each of its mistakes, which for a long one takes quadratic time.
-  const document = parseDocument(text, { merge: true, logLevel: "error", prettyErrors: false, lineCounter });
+  const document = parseDocument(lines, { merge: true, logLevel: "error", prettyErrors: false, lineCounter });
   // A tag such as `!include` would be read as plain text, and a schema that it stands for would take anything.
   const problem = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (problem === undefined) return document.toJS();
