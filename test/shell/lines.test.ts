@@ -480,7 +480,7 @@ describe("files", () => {
     [ a = b -o -f .env ]
     rm -rf .
     rm -rf .claude
-    rm '*.json'
+    rm *.json
     mv .claude x
     mv x .claude
     cp src/policy.json .

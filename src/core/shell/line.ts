@@ -42,6 +42,8 @@ export class Line {
   readonly uncalled = new Map<ShellFunction, World>();
   /** What the last `echo` printed, which a shell behind a pipe would run. */
   printed = "";
+  /** Set once a command may get input from a pipe or a redirection. */
+  feedsInput = false;
   #part = "";
   #rank = 0;
   #depth = 0;

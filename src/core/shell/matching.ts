@@ -18,6 +18,8 @@ function covers({ name, value }: GivenFlag, flag: GivenFlag): boolean {
 
 /** Known flags before a subcommand are passed over, and a guarded flag that the entry names may stand anywhere. */
 export function startsWith(call: Call, model: Call): boolean {
+  // In `npm -v false publish`, the flag is switched off.
+  if (asksForVersion(model) && call.operands.length > 0) return false;
   if (begins(call.words, model.words)) return true;
   if (model.uses.some(({ rest }) => rest?.length)) return false;
   const words = call.words.filter((word) => !call.globalWords.has(word) && !call.guardedWords.has(word));
@@ -26,6 +28,10 @@ export function startsWith(call: Call, model: Call): boolean {
     begins(words, start) &&
     model.flags.every((named) => !named.guarded || call.flags.some((flag) => covers(named, flag)))
   );
+}
+
+function asksForVersion({ words, program }: Call): boolean {
+  return program.commands !== undefined && words.length === 2 && /^(-v|--version)$/i.test(words[1]?.text ?? "");
 }
 
 function begins(words: readonly Field[], start: readonly Field[]): boolean {

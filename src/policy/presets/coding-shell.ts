@@ -37,7 +37,7 @@ const GIT = under(
   "git",
   `status, diff, log, show, blame, grep, shortlog, describe, reflog, rev-parse, rev-list, ls-files, ls-tree, cat-file,
   merge-base, show-ref, for-each-ref, check-ignore, diff-tree, add, commit, mv, rm, branch, switch, checkout, restore,
-  reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote -v, remote get-url, worktree list, submodule status,
+  reset, stash, merge, rebase, cherry-pick, revert, init, tag, remote, worktree list, submodule status,
   config --get, --version, format-patch, range-diff, diff-index, name-rev, show-branch, count-objects, fsck,
   cherry, check-attr, whatchanged, bisect, clean -n, clean --dry-run, submodule summary, annotate, verify-commit,
   verify-tag, check-ref-format, version`,
@@ -189,7 +189,8 @@ export const ask: readonly string[] = [
   ),
   ...["pip", "pip3"].flatMap((pip) => under(pip, "install, download")),
   ...["make", "just"].flatMap((runner) => under(runner, "install, deploy, publish, release")),
-  ...["sbt publish", "ninja install", "meson install", "rake release", "rake install"],
+  ...["node --run", "deno task"].flatMap((runner) => under(runner, "deploy, release, publish")),
+  ...["cmake --target install", "sbt publish", "ninja install", "meson install", "rake release", "rake install"],
   ...["mvn", "mvnw"].flatMap((maven) => [`${maven} deploy`, `${maven} install`]),
   ...["gradle", "gradlew"].map((gradle) => `${gradle} publish`),
 ];

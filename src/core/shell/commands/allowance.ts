@@ -37,7 +37,8 @@ export function judgeByLists(call: Call, world: World, line: Line, lent: readonl
   } else if (entries.length === 0) line.refuse(wraps(call) ? WHY.wrapper : WHY.notAllowed);
   const unnamed = call.flags.some((flag) => flag.guarded && !entries.some((entry) => namesFlag(entry.call(), flag)));
   if (unnamed) line.refuse(WHY.guarded);
-  if (call.program.opaque || call.hidesCommand() || mayBeAnother(call, world, line)) line.refuse(WHY.unknown);
+  const isUnclear = call.program.opaque || call.hidesCommand() || call.undoesFlag();
+  if (isUnclear || mayBeAnother(call, world, line)) line.refuse(WHY.unknown);
   return entries;
 }
 

@@ -22,4 +22,6 @@ export interface Use {
   /** The words that go with it, if it is something to run. */
   readonly rest?: readonly Field[];
   readonly isOperand?: true;
+  /** It has another role, or none, if a flag that the table lacks takes a value. */
+  readonly doubtful?: boolean;
 }

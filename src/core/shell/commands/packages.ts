@@ -9,8 +9,13 @@ const OWN_PACKAGES = `@biomejs/biome astro ava browserify c8 concurrently copyfi
   tsx turbo typedoc vite vite-node vitepress vitest vue-tsc webpack webpack-cli xo yarn`;
 
 /** Whether `npx WORD` runs what the word seems to name. To npx, `user/repo` is a repository on GitHub, and no path. */
-export function isKnownPackage(word: string, cwd: Cwd, { disk }: Files): boolean {
+export function isKnownPackage(word: string, cwd: Cwd, files: Files): boolean {
   if (/^(\.{0,2}|node_modules\/\.bin)\//.test(word) || OWN_PACKAGES.split(/\s+/).includes(word)) return true;
+  return isInstalled(word, cwd, files);
+}
+
+/** Whether a `node_modules` at or above the folder has that program or scoped package. */
+export function isInstalled(word: string, cwd: Cwd, { disk }: Files): boolean {
   if (disk === undefined || cwd === undefined || !/^(@\w[\w.-]*\/)?\w[\w.-]*$/.test(word)) return false;
   const installed = word.startsWith("@") ? word : `.bin/${word}`;
   return segmentsOf(cwd).some((_, at, names) =>

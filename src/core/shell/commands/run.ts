@@ -8,6 +8,7 @@ import { judgeByLists, readCall } from "./allowance.ts";
 import { runBuiltin } from "./builtins.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
+import { fallbacksOf } from "./fallbacks.ts";
 import { isKnownPackage } from "./packages.ts";
 import { judgeUses } from "./uses.ts";
 
@@ -20,6 +21,8 @@ interface Launch {
   readonly lent?: readonly Entry[];
   /** Its wrapper looks it up among npm packages. */
   readonly packages?: Program["packages"];
+  /** Its wrapper expands the patterns among its words. */
+  readonly expands?: Program["expands"];
 }
 
 /** Syntax that `sh` reads in another way than Bash, if it is Dash. */
@@ -31,6 +34,7 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   if (words.length === 0) return either([world]);
   line.steps.spend(words.length / 8);
   const call = readCall(words, line);
+  if (launch.expands) call.program = { ...call.program, expands: true };
   const entries = judgeByLists(call, world, line, launch.lent);
   if (launch.packages && !launch.lent?.length) {
     if (call.listed && !call.program.packaged) line.refuse(WHY.notAllowed);
@@ -47,12 +51,16 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   const cwd = judgeUses(call, world.cwd, entries, line);
   const wrapsInShell = launch.inShell && /^(command|builtin|eval)$/.test(words[0]?.text ?? "");
   const inner = wrapsInShell ? world : newShell(cwd);
+  for (const command of fallbacksOf(call, cwd, line)) {
+    line.within(undefined, () => judgeCommand(command, inner, line, { inShell: false, input: launch.input }));
+  }
   if (call.program.touches !== "none") line.files.changed = true;
   const [outcome] = call.uses.flatMap((use) => {
     if (use.role === "line" || use.role === "joined") return judgeSource(use, call, inner, line);
     if (use.role !== "command") return [];
     const lent = entries.flatMap(wrappedBy);
-    const next = { inShell: wrapsInShell, input: launch.input, lent, packages: call.program.packages };
+    const { packages, expands } = call.program;
+    const next = { inShell: wrapsInShell, input: launch.input, lent, packages, expands };
     return line.within(undefined, () => judgeCommand(wrapped(use, call, inner, line), inner, line, next));
   });
   if (!outcome) judgeWithoutProgram(call, inner, line, launch.input);
@@ -104,8 +112,13 @@ function judgeSource({ role, field, rest = [] }: Use, call: Call, world: World, 
 /** With nothing to run, `env` prints the environment, and an interpreter runs its input. */
 function judgeWithoutProgram(call: Call, world: World, line: Line, input: Field | undefined): void {
   if (call.name === "env") judgeCommand([{ text: "printenv" }], world, line, { inShell: false });
-  const hasProgram = call.uses.some(({ role, isOperand }) => isOperand && role === "program");
-  if (!call.program.input || hasProgram || call.program.operands?.[0] === "maybe" || call.has("--version")) return;
+  const hasProgram = call.uses.some(
+    ({ role, isOperand, doubtful }) => isOperand && role === "program" && !(doubtful && line.feedsInput),
+  );
+  // In `perl -iv`, the `v` is a value, and does not ask for the version.
+  const mayBeValue = line.feedsInput && call.flags.some(({ known, value }) => !known && !value);
+  const needsNone = (call.program.operands?.[0] === "maybe" || call.has("--version")) && !mayBeValue;
+  if (!call.program.input || hasProgram || needsNone) return;
   const text = input?.text ?? line.printed;
   line.printed = "";
   // A command could take some of the later lines as its own input, and so change how the rest is read.

@@ -1,18 +1,19 @@
 import type { Miss } from "../../scopes/scope.ts";
 import type { Entry } from "../entries.ts";
-import { exact, type Field } from "../field.ts";
+import { exact } from "../field.ts";
 import { type Cwd, type Files, NETWORK, strictestOf, UNKNOWN_FILE } from "../files/files.ts";
 import { foldersAt, judgeContents, judgeDestination, judgeTree } from "../files/folders.ts";
-import type { Sweep } from "../files/sweep.ts";
+import { judgeExpanded } from "../files/own-globs.ts";
+import { isInlineCode } from "../files/possible-paths.ts";
 import { LIMITS } from "../limits.ts";
 import { type Line, WHY } from "../line.ts";
-import { isPattern } from "../patterns.ts";
-import type { Role } from "../programs/program.ts";
 import { isHarmlessOption } from "../variables.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
+import { comparesFolders } from "./comparing.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
 import { judgeStaging } from "./staging.ts";
+import { sweepOf } from "./sweeps.ts";
 
 const IS_PLAIN = {
   sed: isPlainSed,
@@ -27,7 +28,7 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
   const { files } = line;
   files.links.nextCommand();
   const passed = [start];
-  for (const field of fieldsAs(call, "folder")) {
+  for (const field of call.fieldsAs("folder")) {
     const from = passed.at(-1);
     const miss = exact(field) === undefined ? UNKNOWN_FILE : files.path(field.text, from);
     line.report(miss);
@@ -35,25 +36,26 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
   }
   const cwd = passed.at(-1);
   line.report(judgeStaging(call, cwd, files));
+  if (call.program.rewrites) files.rewritten = true;
   // `git -C` moves before all else. `tar -C` moves only for some of its words.
   for (const folder of call.subcommands > 0 ? [cwd] : passed) {
     for (const use of call.uses) line.report(judgeUse(use, call, folder, files));
+    for (const use of call.program.expands ? call.uses : []) line.report(judgeAsPattern(use, call, folder, files));
     if (call.program.makes) line.report(judgePlacing(call, folder, files));
   }
   line.report(judgeUnnamed(call, cwd, files));
+  const compared = call.fieldsAs("revision");
+  if (call.program.compares && comparesFolders(compared, cwd, files)) {
+    line.report(strictestOf(compared, (field) => judgeTree(field, cwd, {}, files)));
+  }
   const namesSetting = entries.some((entry) => entry.call().operands.length > call.subcommands);
-  if (fieldsAs(call, "setting").length > 0 && !namesSetting) line.refuse(WHY.guarded);
+  if (call.fieldsAs("setting").length > 0 && !namesSetting) line.refuse(WHY.guarded);
   return cwd;
 }
 
-function fieldsAs(call: Call, ...roles: Role[]): Field[] {
-  return call.uses.filter(({ role }) => roles.includes(role)).map(({ field }) => field);
-}
-
-function sweepOf(call: Call, role: Role): Sweep {
-  const { follows, skipsHidden } = call.program;
-  if (role === "target") return { destroys: true, follows };
-  return { follows, skipsHidden, includes: fieldsAs(call, "include"), excludes: fieldsAs(call, "exclude") };
+function judgeAsPattern({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  const namesFiles = role === "file" || role === "tree" || role === "target";
+  return namesFiles ? judgeExpanded(field, cwd, sweepOf(call, role), files) : undefined;
 }
 
 function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
@@ -68,22 +70,24 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
     case "destination":
       if (text === "-") return undefined;
       return isOperand && call.program.touches === "here" ? files.listed(field, cwd) : files.file(field, cwd);
+    case "existing":
+      return files.ifThere(field.text, cwd);
     case "archive": {
       if (field.text.includes(":")) return NETWORK;
       const named = (path: string) => files.file({ text: path }, cwd);
-      const packedOrNot = (path: string) => named(path) ?? named(path.replace(/(?<=[^/])\.\w+$/, ""));
+      const packedOrNot = (path: string) => named(path) ?? named(path.replace(/(?<=[^/])(\.[a-z\d]+|[-_]g?z)$/i, ""));
       return text === "-" ? undefined : files.each(field, cwd, packedOrNot);
     }
     case "tree":
+    case "target":
       return judgeTree(field, cwd, sweepOf(call, role), files);
-    case "target": {
-      // Git and rimraf expand wildcards that the shell left alone, and Git reads a leading colon as a way to name more.
-      if (field.text.startsWith(":")) return UNKNOWN_FILE;
-      const readings = text !== undefined && isPattern(text) ? [field, { text, glob: text }] : [field];
-      return strictestOf(readings, (reading) => judgeTree(reading, cwd, sweepOf(call, role), files));
+    case "program": {
+      if (text === undefined || /^([-+]|\/dev\/)/.test(text) || isInlineCode(text)) return UNKNOWN_FILE;
+      // Many installed programs are shell scripts, so `bash egrep` runs one.
+      const mayBeInstalled =
+        call.program.searchesPath && !/[/.]/.test(text) && (files.changed || !files.has(text, cwd));
+      return files.file(field, cwd) ?? (mayBeInstalled ? UNKNOWN_FILE : undefined);
     }
-    case "program":
-      return text === undefined || /^([-+]|\/dev\/|data:)/.test(text) ? UNKNOWN_FILE : files.file(field, cwd);
     case "sed":
     case "awk":
     case "jq":
@@ -101,17 +105,18 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
 function judgePlacing(call: Call, cwd: Cwd, files: Files): Miss | undefined {
   const links = call.program.makes === "link";
   const replaces = call.has(links ? "-T -n -h --no-dereference" : "-T");
-  const [destination, ...more] = fieldsAs(call, "destination");
+  const [destination, ...more] = call.fieldsAs("destination");
   return more.length > 0
     ? UNKNOWN_FILE
-    : judgeDestination(destination, fieldsAs(call, "tree", "target"), cwd, { links, replaces }, files);
+    : judgeDestination(destination, call.fieldsAs("tree", "target"), cwd, { links, replaces }, files);
 }
 
 /** Judges the folder that a program works on without naming it. */
 function judgeUnnamed(call: Call, cwd: Cwd, files: Files): Miss | undefined {
   const { touches, operands = [] } = call.program;
   if (touches === undefined) return files.here(cwd);
-  if (touches !== "here" || call.uses.some(({ role, isOperand }) => isOperand && role !== "text")) return undefined;
+  const namesOne = call.uses.some(({ role, isOperand, doubtful }) => isOperand && !doubtful && role !== "text");
+  if (touches !== "here" || namesOne) return undefined;
   const role = operands.at(-1) ?? "file";
   if (role === "file" || files.place === undefined) return files.here(cwd);
   if (cwd === undefined) return UNKNOWN_FILE;

@@ -1,13 +1,16 @@
 import type { Disk } from "../../disk.ts";
 import { once } from "../../once.ts";
+import { fullPath, tidy } from "../../scopes/path-text.ts";
+import { resolveLinks } from "../../scopes/resolve-links.ts";
 import { type Miss, type ScopeContext, withoutOwnFiles } from "../../scopes/scope.ts";
 import { type Field, hasUnknown, NUMBER } from "../field.ts";
 import type { Steps } from "../limits.ts";
 import { isPattern, witness } from "../patterns.ts";
+import { expandBraces } from "../syntax/braces.ts";
 import { imagined, onDisk } from "./globs.ts";
 import { NewLinks } from "./new-links.ts";
 import type { Place } from "./place.ts";
-import { DEVICE, looksLikePath, possiblePaths, SOCKET } from "./possible-paths.ts";
+import { DEVICE, isInlineCode, looksLikePath, possiblePaths, SOCKET } from "./possible-paths.ts";
 
 export type Cwd = string | undefined;
 
@@ -19,9 +22,11 @@ export const NETWORK: Miss = { why: "opens a network connection" };
 export class Files {
   /** Set once the line may have changed the disk, which then no longer shows what a later command will meet. */
   changed = false;
-  /** Set once the line may have changed what Git ignores. */
+  /** Set once the line may have changed what Git or ripgrep ignores. */
   namedIgnoreFile = false;
   madeRepository = false;
+  /** Set once Git may have changed tracked files that the line does not name. */
+  rewritten = false;
   readonly git = once(() => this.disk?.git?.());
   readonly links = new NewLinks();
   /** Absent if the paths are on another machine. */
@@ -40,8 +45,12 @@ export class Files {
     if (!bounds) return NO_FILES;
     this.steps.spend(1 + path.length / 64);
     this.links.notePath(path);
-    this.namedIgnoreFile ||= /\.gitignore$/i.test(path);
+    this.noteIgnoreFile(path);
     return worded("names a file that", bounds.check(path, cwd, this.context));
+  }
+
+  noteIgnoreFile(path: string): void {
+    this.namedIgnoreFile ||= /\.(git|rg)?ignore$/i.test(path);
   }
 
   file(field: Field, cwd: Cwd): Miss | undefined {
@@ -56,16 +65,36 @@ export class Files {
     return new Files(this.place, withoutOwnFiles(this.context), this.steps).file(field, cwd);
   }
 
-  /** A word that need not be a file. Wildcards that the shell leaves alone may be expanded by the program. */
+  /** A word that need not be a file. Wildcards and braces that the shell leaves alone may be expanded by the program. */
   maybe(field: Field, cwd: Cwd): Miss | undefined {
     if (field.text === NUMBER) return undefined;
     if (hasUnknown(field.text)) return this.#unknown(field.text);
+    if (isInlineCode(field.text)) return UNKNOWN_FILE;
     const anyWordCounts = this.place !== undefined && cwd !== undefined;
-    const paths = possiblePaths(field.text)
+    const choices = /^[\w*?./{},=@!-]+$/.test(field.text) ? expandBraces(field.text) : [field.text];
+    const paths = choices
+      .flatMap(possiblePaths)
       .filter((path) => !DEVICE.test(path) && (anyWordCounts || looksLikePath(path)))
       .flatMap((path) => (isPattern(path) ? this.#aimedAt(path) : path));
     const expanded = field.glob === undefined ? undefined : this.file(field, cwd);
     return expanded ?? strictestOf(paths, (path) => this.path(path, cwd));
+  }
+
+  /** A word that matters only if there is such a file. */
+  ifThere(path: string, cwd: Cwd): Miss | undefined {
+    const miss = this.path(path, cwd);
+    return this.disk && !this.has(path, cwd) ? undefined : miss;
+  }
+
+  /** Whether the disk shows something at a path. */
+  has(path: string, cwd: Cwd): boolean {
+    const { disk } = this;
+    const full = fullPath(path, cwd ?? "");
+    try {
+      return disk !== undefined && [tidy(full), resolveLinks(disk, full)].some((each) => disk.inspect(each));
+    } catch {
+      return false;
+    }
   }
 
   /** A program that is named by its path. It may be a link to an installed one, as in a Python environment. */

@@ -4,6 +4,7 @@ import type { Miss } from "../../scopes/scope.ts";
 import type { Field } from "../field.ts";
 import { LIMITS } from "../limits.ts";
 import { type Cwd, type Files, NO_FILES, strictestOf, UNKNOWN_FILE, worded } from "./files.ts";
+import { withoutSkipped } from "./skipped.ts";
 import { contentsOf, type Found, filterOf, type Sweep, suspectsAmong } from "./sweep.ts";
 
 const SWEEPS = "goes through a folder that holds a file that";
@@ -21,15 +22,16 @@ export function judgeTree(field: Field, cwd: Cwd, sweep: Sweep, files: Files): M
   return files.each(field, cwd, (path) => files.path(path, cwd) ?? judgeContents(path, cwd, sweep, files));
 }
 
-export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files, does = SWEEPS): Miss | undefined {
+export function judgeContents(path: string, cwd: Cwd, given: Sweep, files: Files, does = SWEEPS): Miss | undefined {
   const { place, disk, steps } = files;
   if (!place) return NO_FILES;
-  const own = sweep.destroys ? judgeOwnFiles(path, cwd, files) : undefined;
+  const own = given.destroys ? judgeOwnFiles(path, cwd, files) : undefined;
   if (own) return own;
   const folder = fullPath(path, cwd ?? "");
   // Remit's own files hold no secrets, so a search may pass over them.
   const context = { disk: files.context.disk, ownFiles: [] };
   const top = disk ? resolveLinks(disk, folder) : folder;
+  const sweep = disk ? withoutSkipped(given, top, disk, files) : given;
   const contents = disk ? contentsOf(top, sweep, disk, steps) : namedUnder(top, place.excepted());
   if (!contents) return { why: `goes through a folder that cannot be read, or more than ${LIMITS.entries} entries` };
   const suspects = suspectsAmong(contents, top, sweep, place.bounds.suspectNames(context));
@@ -39,7 +41,19 @@ export function judgeContents(path: string, cwd: Cwd, sweep: Sweep, files: Files
     const isTaken = keeps(lastName(inner)) && sweep.keeps?.(inner) !== false;
     return isTaken ? place.bounds.check(inner, cwd, context) : undefined;
   });
-  return worded(does, miss);
+  return worded(does, miss) ?? (disk && sweep.follows ? judgeLinked(contents, top, cwd, given, files) : undefined);
+}
+
+/** Judges the folders that a sweep enters through links, each once. */
+function judgeLinked(contents: readonly Found[], top: string, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
+  const entered = (sweep.entered ?? new Set<string>()).add(top);
+  return strictestOf(contents, ({ path, isLink }) => {
+    const folder = isLink && files.disk ? resolveLinks(files.disk, path) : undefined;
+    if (folder === undefined || entered.has(folder) || files.disk?.inspect(folder)?.kind !== "folder") return undefined;
+    // Ignore rules are matched against the path through the link.
+    const through = { ...sweep, entered, skipsHidden: false, skipsIgnored: false };
+    return files.path(path, cwd) ?? judgeContents(folder, cwd, through, files);
+  });
 }
 
 /** What a folder that cannot be seen would hold, if it is one that an `except` glob starts with. */
@@ -63,7 +77,11 @@ export function judgeDestination(
   const judgeSource = (source: string) => {
     const intoFolder = !placing.replaces && (holdsCwd(path, cwd) || isSeenFolder(path, cwd, files));
     const copy = `${path}/${lastName(source)}`;
-    if (placing.links || holdsLink(source, cwd, files)) files.links.noteLink(lastName(intoFolder ? source : path));
+    const moved = movedWith(source, cwd, files);
+    for (const { path: each } of moved ?? []) files.noteIgnoreFile(each);
+    // A link that is moved or copied leads somewhere else.
+    if (placing.links || !moved || moved.some(({ isLink }) => isLink))
+      files.links.noteLink(lastName(intoFolder ? source : path));
     // A link's target starts at the link's own folder.
     const starts = placing.links && !isAbsolute(source) ? [path, ...(intoFolder ? [] : [`${path}/..`])] : [];
     const miss = strictestOf([copy, ...starts.map((start) => `${start}/${source}`)], (each) => files.path(each, cwd));
@@ -106,12 +124,12 @@ function judgeOwnFiles(path: string, cwd: Cwd, { place, context }: Files): Miss 
   return { why: "removes or replaces a folder that holds Remit's own files", ...(verdict && { verdict }) };
 }
 
-/** A link that is moved or copied leads somewhere else. */
-function holdsLink(path: string, cwd: Cwd, { disk, steps }: Files): boolean {
-  if (!disk) return false;
+/** What goes along with a source, if that can be seen. */
+function movedWith(path: string, cwd: Cwd, { disk, steps }: Files): Found[] | undefined {
+  if (!disk) return [];
   const full = tidy(fullPath(path, cwd ?? ""));
   const contents = contentsOf(full, {}, disk, steps);
-  return disk.inspect(full)?.kind === "link" || !contents || contents.some(({ isLink }) => isLink);
+  return contents && [{ path: full, isLink: disk.inspect(full)?.kind === "link" }, ...contents];
 }
 
 function lastName(path: string): string {

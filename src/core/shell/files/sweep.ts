@@ -9,7 +9,10 @@ export interface Sweep {
   /** It removes or replaces what it finds. */
   readonly destroys?: boolean;
   readonly follows?: boolean | undefined;
+  /** The folders that it has been through, which links may lead back to. */
+  readonly entered?: Set<string>;
   readonly skipsHidden?: boolean | undefined;
+  readonly skipsIgnored?: boolean | undefined;
   /** Whether it goes into a folder. By default it goes into all but `.git`. */
   readonly enters?: (folder: string) => boolean;
   /** Whether it takes a file, by its full path. */
@@ -45,7 +48,7 @@ function walk(top: string, sweep: Sweep, disk: Disk, steps: Steps): Found[] | un
     for (const { name, kind } of entries) {
       const path = `${folder}/${name}`;
       const enters = (kind === "folder" ? sweep.enters?.(path) : undefined) ?? (name !== ".git" || sweep.destroys);
-      if (!enters || (sweep.skipsHidden && name.startsWith("."))) continue;
+      if (!enters) continue;
       if (kind === "folder") folders.push(path);
       if (kind !== "folder" || sweep.destroys) found.push({ path, isLink: kind === "link" });
     }

@@ -8,14 +8,18 @@ const COPIER: Program = {
   operands: ["tree"],
   last: "destination",
   values: { destination: "-t|--target-directory", suffix: "-S|--suffix" },
-  plain: "-f|--force -T|--no-target-directory",
+  plain: "-f|--force -T|--no-target-directory -r -R --recursive -a -p -v|--verbose -n -i -u",
   touches: "named",
   makes: "copy",
 };
 
 /** Programs that list, make, move and remove files. */
 export const FILES: Table = {
-  "ls dir vdir": { ...LISTER, values: { text: "--ignore --hide --sort --format --time-style" } },
+  "ls dir vdir": {
+    ...LISTER,
+    values: { text: "--ignore --hide --sort --format --time-style" },
+    plain: "-l -a -A -h -t -r -R -d -F",
+  },
   tree: { ...LISTER, values: { text: "-L -I -P", file: "-o" }, guarded: "-R" },
   du: { ...LISTER, values: { text: "-d|--max-depth --exclude" }, guarded: "--files0-from" },
   "df realpath readlink": READER,
@@ -53,8 +57,16 @@ export const FILES: Table = {
   tee: READER,
   rm: { ...REMOVER, plain: "-r|-R|--recursive -f|--force", guarded: "--no-preserve-root" },
   "rmdir unlink shred mkfifo": REMOVER,
-  "rimraf del del-cli premove": { ...REMOVER, values: { folder: "--cwd" }, packaged: true },
-  "chmod chown chgrp": { ...REMOVER, operands: ["maybe"], when: { "-R|--recursive": { operands: ["target"] } } },
+  "rimraf del del-cli premove": { ...REMOVER, values: { folder: "--cwd" }, packaged: true, expands: true },
+  "cpy cpx cpr ncp copyfiles": {
+    operands: ["tree"],
+    last: "target",
+    values: { text: "-u|--up -e|--exclude", folder: "--cwd", line: "-c|--command" },
+    packaged: true,
+    expands: true,
+  },
+  // Taking the rights to a folder takes those to all that it holds.
+  "chmod chown chgrp": { ...REMOVER, plain: "-R|--recursive" },
   cp: { ...COPIER, guarded: "--parents -L|--dereference", when: { "-s|--symbolic-link -l|--link": { makes: "link" } } },
   mv: { ...COPIER, operands: ["target"] },
   "ln link": { ...COPIER, operands: ["target"], makes: "link" },
@@ -69,8 +81,11 @@ export const FILES: Table = {
   tar: {
     syntax: "bundle",
     operands: ["tree"],
-    plain: "-c -t -v -z -j -J",
+    plain: "-c|--create -t|--list -v|--verbose -z|--gzip -j|--bzip2 -J|--xz --zstd --exclude-vcs",
+    // It reads escapes in names, so `\056env` is `.env`.
+    guardedWords: /\\/,
     values: {
+      maybe: "-b|--blocking-factor -g|--listed-incremental -H|--format -K -N -V",
       archive: "-f|--file",
       file: "-X|--exclude-from",
       folder: "-C|--directory",

@@ -19,10 +19,14 @@ const HISTORY: Program = {
 
 const MERGE: Program = {
   ...REVISIONS,
+  rewrites: true,
   values: { text: "-X|--strategy-option", file: "-F|--file" },
   plain: "--no-ff --squash",
   guarded: "-s|--strategy",
 };
+
+/** It changes or deletes the files that its patterns match. */
+const CHANGER: Program = { operands: ["target"], expands: true };
 
 const FROM_FILE = "--pathspec-from-file";
 
@@ -31,15 +35,16 @@ const COMMANDS: Table = {
     REVISIONS,
   // Here `-n` takes no value.
   shortlog: { ...HISTORY, values: { file: "--output" } },
-  "log show diff whatchanged rev-list diff-tree diff-index range-diff for-each-ref": HISTORY,
+  diff: { ...HISTORY, compares: true },
+  "log show whatchanged rev-list diff-tree diff-index range-diff for-each-ref": HISTORY,
   reflog: { ...HISTORY, implies: { "--delete": /^(expire|delete|drop)$/ }, guarded: "--delete --ext-diff" },
   grep: {
     operands: ["text", "revision"],
-    values: { text: "-e -A -B -C -m|--max-count", file: "-f" },
-    plain: "-n -i -l -w -E -F",
+    values: { text: "-e -A -B -C -m|--max-count --max-depth", file: "-f" },
+    plain: "-n -i -l -w -E -F -P -I -c -h -o -v",
     instead: "-e -f",
     guarded: "-O|--open-files-in-pager --no-index --no-exclude-standard",
-    when: { "--untracked": { operands: ["text", "tree"], touches: "here" } },
+    when: { "--untracked": { operands: ["text", "tree"], touches: "here", expands: true } },
   },
   "add stage": {
     ...REVISIONS,
@@ -69,23 +74,31 @@ const COMMANDS: Table = {
     guarded: "-d|--delete -f|--force",
   },
   switch: {
+    rewrites: true,
     operands: ["text"],
     values: { text: "-c|--create" },
-    guarded: "-f|--force|--discard-changes -C|--force-create",
+    guarded: "-f|--force|--discard-changes -C|--force-create --orphan",
   },
-  checkout: { operands: ["target"], values: { text: "-b" }, guarded: `-f|--force -B ${FROM_FILE}` },
+  checkout: { ...CHANGER, rewrites: true, values: { text: "-b" }, guarded: `-f|--force -B ${FROM_FILE}` },
   restore: {
-    operands: ["target"],
+    ...CHANGER,
     values: { text: "-s|--source" },
+    plain: "-q|--quiet",
     guarded: FROM_FILE,
     when: { "-S|--staged": REVISIONS, "-W|--worktree": { operands: ["target"] } },
   },
-  reset: { ...REVISIONS, guarded: `--hard --merge ${FROM_FILE}` },
-  clean: { operands: ["target"], plain: "-n|--dry-run", guarded: "-f|--force -i|--interactive" },
-  rm: { operands: ["target"], guarded: FROM_FILE, when: { "--cached": REVISIONS } },
+  reset: { ...REVISIONS, rewrites: true, guarded: `--hard --merge ${FROM_FILE}` },
+  clean: { ...CHANGER, plain: "-n|--dry-run", guarded: "-f|--force -i|--interactive" },
+  rm: {
+    ...CHANGER,
+    plain: "-r -f|--force -q|--quiet --ignore-unmatch",
+    guarded: FROM_FILE,
+    when: { "--cached": REVISIONS },
+  },
   mv: { operands: ["target"], last: "destination", makes: "copy" },
   stash: {
     ...REVISIONS,
+    rewrites: true,
     values: { text: MESSAGE, file: "--output" },
     implies: { "--delete": /^(drop|clear)$/ },
     guarded: `--delete -a|--all -u|--include-untracked --ext-diff ${FROM_FILE}`,
@@ -101,7 +114,7 @@ const COMMANDS: Table = {
     implies: { "--force": /^\+/, "--delete": /^:./, "--exec": /^ext::/ },
     guarded: `-f|--force --force-with-lease -d|--delete --mirror --prune ${REMOTE}`,
   },
-  "fetch pull ls-remote": { operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },
+  "fetch pull ls-remote": { rewrites: true, operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },
   clone: { guarded: `-u -c|--config --template ${REMOTE}` },
   init: { stages: "afresh", values: { text: "-b|--initial-branch" }, guarded: "--template --separate-git-dir" },
   archive: { ...REVISIONS, values: { file: "-o|--output" }, guarded: `--remote ${REMOTE}` },
@@ -114,10 +127,16 @@ const COMMANDS: Table = {
     guarded: "-e|--edit --unset --unset-all --remove-section --rename-section",
     when: { "--get --get-all --get-regexp": { operands: ["text"] } },
   },
-  remote: { implies: { "--change": /^(add|remove|rm|rename|prune|update|set-.*)$/ }, guarded: "--change" },
+  remote: {
+    implies: { "--change": /^(add|remove|rm|rename|prune|update|set-.*)$/, "--connect": /^show$/ },
+    guarded: "--change --connect",
+  },
   worktree: { implies: { "--delete": /^(remove|prune)$/ }, guarded: "--delete" },
   submodule: { commands: { foreach: { operands: ["joined"], plain: "--recursive" } }, plain: "-q|--quiet" },
-  bisect: { commands: { run: { operands: ["command"] } } },
+  bisect: {
+    rewrites: true,
+    commands: { run: { operands: ["command"] }, "visualize view": { operands: ["command"], opaque: true } },
+  },
   "difftool mergetool": { ...REVISIONS, values: { line: "-x|--extcmd" }, guarded: "-x -t|--tool" },
   "filter-branch": { opaque: true },
   "*": {},

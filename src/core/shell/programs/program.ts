@@ -6,6 +6,8 @@ export type Role =
   | "maybe"
   /** A file that is read, written or listed. */
   | "file"
+  /** A word that some versions of the program take for a file, which they change only if it is there. */
+  | "existing"
   /** A file that is packed or unpacked. It also goes by its name without the extension, and a colon names a machine. */
   | "archive"
   /** What is added to the name of a backup. */
@@ -63,6 +65,8 @@ export interface Program {
   readonly plain?: string;
   /** Flags that delete or run something else. An `allow` entry covers them only by naming them. */
   readonly guarded?: string;
+  /** Words that count as a guarded flag wherever they stand, as `@file` does where it brings in more flags. */
+  readonly guardedWords?: RegExp;
   /** Operands that stand for a flag, as `+main` does for `--force`. */
   readonly implies?: Readonly<Record<string, RegExp>>;
   /** How the row changes when one of some flags is given. */
@@ -78,6 +82,14 @@ export interface Program {
   readonly makes?: "link" | "copy";
   /** As a recursive reader, it passes over names that start with a dot. */
   readonly skipsHidden?: boolean;
+  /** As a recursive reader, it passes over what Git ignores. */
+  readonly skipsIgnored?: boolean;
+  /** As a recursive reader, it may take files that its `include` and `exclude` patterns leave out. */
+  readonly unfiltered?: true;
+  /** It expands the wildcards and braces in its operands itself. As a wrapper, it does so for its command. */
+  readonly expands?: true;
+  /** It compares whole folders, unless they are in its repository. */
+  readonly compares?: true;
   /** As a recursive reader, it follows the links that it meets. */
   readonly follows?: true;
   /**
@@ -85,6 +97,8 @@ export interface Program {
    * a repository, in which the ignore files of the folders above no longer count.
    */
   readonly stages?: "operands" | "all" | "none" | "afresh";
+  /** It may change any tracked file, and so what Git ignores. */
+  readonly rewrites?: true;
   /** It stages ignored files too. */
   readonly forced?: true;
   /** It sets the variables that stand before the command that it runs. */
@@ -99,12 +113,20 @@ export interface Program {
   readonly shortens?: true;
   /** With `shortens`: all its own commands. Any other first word is a script or a program that the project has. */
   readonly builtIn?: string;
+  /** If the project has no script of that name, it runs a program: one that a package `installed`, or `any`. */
+  readonly fallsBack?: "installed" | "any";
+  /** It also looks for its `program` in `PATH`. */
+  readonly searchesPath?: true;
   /** Given no program, it runs its input: as shell source, or in a language that is not judged. */
   readonly input?: "line" | "code";
   /** An operand may be a program that it launches, so `ask` and `deny` entries are tried there too. */
   readonly launches?: true;
-  /** `words`: a flag is a whole word behind one dash. `bundle`: the first word holds flags even without a dash. */
-  readonly syntax?: "words" | "bundle";
+  /**
+   * `words`: a flag is a whole word behind one dash. `bundle`: the first word holds flags even without a dash, and a
+   * pattern counts only for the operands after it. `ordered`: flags end at the first operand. `loose`: a long flag may have
+   * any number of dashes, and may stand among the words of the command that it runs.
+   */
+  readonly syntax?: "words" | "bundle" | "ordered" | "loose";
   /** What it will do cannot be told from the line, so no entry allows it. */
   readonly opaque?: true;
 }

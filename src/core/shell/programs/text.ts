@@ -5,22 +5,25 @@ const PURE: Program = { operands: ["text"], touches: "none" };
 const CONTEXT = "-A|--after-context -B|--before-context -m|--max-count";
 
 const SEARCH = `-i|--ignore-case -n|--line-number -v|--invert-match -w|--word-regexp -x -F|--fixed-strings -c|--count
-  -l|--files-with-matches -o|--only-matching -q|--quiet -s -H`;
+  -l|--files-with-matches -o|--only-matching -q|--quiet -s -H -I -a|--text -b|--byte-offset -z --null --no-filename
+  --with-filename --files-without-match --line-buffered --line-regexp --no-messages`;
 
 const GREP: Program = {
   operands: ["text", "file"],
   touches: "named",
   values: {
-    text: `-e|--regexp ${CONTEXT} -C -d|--directories --label --exclude-dir`,
+    text: `-e|--regexp ${CONTEXT} -C|--context -d|--directories -D|--devices --binary-files --label --exclude-dir`,
     file: "-f|--file --exclude-from",
     include: "--include",
     exclude: "--exclude",
   },
-  plain: `${SEARCH} -E|--extended-regexp -P|--perl-regexp -I -h -L -a -z`,
+  plain: `${SEARCH} -E|--extended-regexp -P|--perl-regexp -G -h -L -T -U -Z`,
+  attached: "--color|--colour",
   instead: "-e -f",
   when: {
     "-r|--recursive -R|--dereference-recursive -d": { operands: ["text", "tree"], touches: "here" },
     "-R": { follows: true },
+    "--exclude-from": { unfiltered: true },
   },
 };
 
@@ -29,11 +32,32 @@ export const TEXT: Table = {
   "echo true false : pwd sleep seq expr yes basename dirname tr uname whoami id nproc which type whereis": PURE,
   "printenv wait exit return break continue shift": PURE,
   printf: { ...PURE, values: { variable: "-v" } },
-  date: { ...PURE, values: { text: "-d|--date", file: "-f|--file -r|--reference" }, guarded: "-s|--set" },
+  date: {
+    ...PURE,
+    values: { text: "-d|--date", file: "-f|--file -r|--reference" },
+    implies: { "--set": /^(\d\d){1,6}(\.\d\d)?$/ },
+    guarded: "-s|--set",
+  },
   man: { operands: ["maybe"], guarded: "-P|--pager -H|--html -C|--config-file" },
-  "cat tac rev nl cmp comm paste fold expand od hexdump xxd strings base64 zcat uniq": READER,
-  "md5sum sha1sum sha256sum sha512sum shasum cksum": READER,
-  "less more": { ...READER, implies: { "--cmd": /^\+/ }, guarded: "--cmd -k|--lesskey-file --lesskey-src" },
+  "cat tac rev nl cmp comm paste fold expand od hexdump xxd base64 base32 uniq fmt unexpand tsort": READER,
+  "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum iconv dos2unix unix2dos": READER,
+  shuf: {
+    ...READER,
+    values: { text: "-n|--head-count -i|--input-range" },
+    when: { "-e|--echo": { operands: ["maybe"] } },
+  },
+  join: { ...READER, values: { text: "-t -e -o" } },
+  strings: { ...READER, guardedWords: /^@/ },
+  zcat: { ...READER, guarded: "-r|--recursive -S|--suffix" },
+  cloc: {
+    guarded: "--extract-with --list-file --diff-list-file --config",
+    guardedWords: /^--?vcs(?!=git$)|^--?files-from/,
+  },
+  "less more": {
+    ...READER,
+    implies: { "--cmd": /^\+/ },
+    guarded: "--cmd -k|--lesskey-file --lesskey-src --lesskey-content",
+  },
   "head tail": { ...READER, values: { text: "-n|--lines -c|--bytes" } },
   wc: { ...READER, guarded: "--files0-from" },
   cut: { ...READER, values: { text: "-d|--delimiter -f|--fields -c|--characters -b|--bytes --output-delimiter" } },
@@ -54,50 +78,59 @@ export const TEXT: Table = {
     follows: true,
     operands: ["tree"],
     values: { text: "-I|--ignore-matching-lines", exclude: "-x|--exclude", tree: "--from-file --to-file" },
+    plain: "--recursive --brief --new-file --unified --color --ignore-all-space",
   },
   "grep egrep fgrep": GREP,
   rg: {
     operands: ["text", "tree"],
     touches: "here",
     skipsHidden: true,
+    skipsIgnored: true,
     values: {
       text: `-e|--regexp ${CONTEXT} -C|--context -t|--type -T|--type-not -r|--replace -d|--max-depth -M|--max-columns
-        -j|--threads --color --sort`,
+        -j|--threads --color --colors --sort --sortr -E|--encoding --max-filesize --engine --type-add`,
       file: "-f|--file --ignore-file",
       include: "-g|--glob --iglob",
       program: "--pre --hostname-bin",
     },
-    plain: `${SEARCH} -S|--smart-case -U|--multiline -N -P --no-heading --no-ignore --json`,
+    plain: `${SEARCH} -S|--smart-case -U|--multiline -N|--no-line-number -P|--pcre2 -p|--pretty -0 --heading
+      --no-heading --no-ignore --no-ignore-vcs --no-config --json --column --vimgrep --stats --trim --count-matches
+      --case-sensitive --multiline-dotall --passthru --max-columns-preview`,
     guarded: "--pre --hostname-bin",
     instead: "-e -f --files",
     when: {
       "--files": { operands: ["text", "file"] },
       "-L|--follow": { follows: true },
-      "-.|--hidden -u|--unrestricted -g -t": { skipsHidden: false },
+      "-.|--hidden -u|--unrestricted -t --ignore-file --no-require-git": { skipsHidden: false },
+      "-u --no-ignore --no-ignore-vcs --ignore-file --no-require-git": { skipsIgnored: false },
     },
   },
   "sed gsed": {
     operands: ["sed", "file"],
     touches: "named",
-    values: { sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
+    values: { text: "--line-length", sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
     attached: "-i|-I|--in-place",
-    plain: "-n|--quiet -E|-r|--regexp-extended -z -s -u",
+    plain: "-n|--quiet|--silent -E|-r|--regexp-extended -z|--null-data -s|--separate -u|--unbuffered --posix",
     guarded: "-f",
     instead: "-e -f",
   },
   "awk gawk mawk nawk": {
     operands: ["awk", "file"],
+    syntax: "ordered",
     touches: "named",
     values: { text: "-F|--field-separator -v|--assign", awk: "-e|--source", file: "-f|--file" },
+    plain: "-b -c|--traditional -P|--posix -M|--bignum -k|--csv -V|--version",
     guarded: "-f -E|--exec -i|--include -l|--load -W -D|--debug",
     instead: "-e -f",
   },
   jq: {
     operands: ["jq", "file"],
     touches: "named",
-    values: { text: "--indent --arg --argjson", file: "--slurpfile --rawfile" },
-    named: "--arg --argjson --slurpfile --rawfile",
-    plain: "-s|--slurp -r|--raw-output -c|--compact-output -n|--null-input -e -S -R -j",
+    values: { text: "--indent --arg --argjson", file: "--slurpfile --rawfile --argfile" },
+    named: "--arg --argjson --slurpfile --rawfile --argfile",
+    plain: `-s|--slurp -r|--raw-output -c|--compact-output -n|--null-input -e|--exit-status -S|--sort-keys -R|--raw-input
+      -j|--join-output -a|--ascii-output -C|--color-output -M|--monochrome-output --tab --stream --seq --unbuffered
+      --raw-output0 --args --jsonargs`,
     guarded: "-f|--from-file -L|--library-path --run-tests",
   },
 };

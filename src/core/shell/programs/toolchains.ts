@@ -6,7 +6,7 @@ const RUNNER: Program = { operands: ["command"] };
 const PACKAGE_RUNNER: Program = {
   ...RUNNER,
   values: { text: "-p|--package -w|--workspace", line: "-c|--call" },
-  plain: "--no --no-install --offline -q|--quiet -s|--silent --bun",
+  plain: "--no --no-install --offline --prefer-offline -q|--quiet -s|--silent --bun",
   guarded: "-p -y|--yes -c --shell-mode",
   packages: "any",
   when: { "--no --no-install": { packages: "installed" } },
@@ -19,26 +19,24 @@ const NODE: Program = {
     program: "-r|--require --import --loader|--experimental-loader",
     file: "--env-file",
   },
-  plain: "--inspect",
+  plain: `--inspect --no-warnings --no-deprecation --trace-warnings --enable-source-maps --expose-gc --watch
+    --experimental-strip-types --experimental-transform-types --experimental-vm-modules`,
   guarded: "-e -p -i|--interactive",
   packaged: true,
   when: { "--test -v|--version -h|--help -c|--check --run -e -p": { operands: ["maybe"] } },
   launches: true,
 };
 
-const DENO_RUN: Program = {
-  ...SCRIPT,
-  plain: "-A|--allow-all",
-  implies: { "--remote": /^(npm|jsr|https?):/ },
-  guarded: "--remote",
-  launches: true,
-};
+const DENO: Program = { implies: { "--remote": /^(npm|jsr|https?):/i }, guarded: "--remote", launches: true };
 
 const PACKAGE_MANAGER: Program = {
   values: { folder: "--prefix -C|--dir --cwd", maybe: "--workspace --filter|-F --loglevel" },
   plain: "-s|--silent -q|--quiet -r|--recursive --workspaces --if-present -v|--version",
   guarded: `--script-shell --shell --node-options --userconfig --globalconfig --git --editor --browser --registry
-    -g|--global --config.script-shell --config.node-options`,
+    -g|--global --location --use-yarnrc`,
+  // pnpm takes any setting in this form, in several spellings.
+  guardedWords: /^-+config\./,
+  syntax: "loose",
   launches: true,
 };
 
@@ -48,6 +46,8 @@ const PACKAGE_COMMANDS: Table = {
   "exec|x dlx": PACKAGE_RUNNER,
   node: NODE,
 };
+
+const RUN = "run|run-script|rum|urn";
 
 const SHORTENING: Program = {
   ...PACKAGE_MANAGER,
@@ -75,9 +75,12 @@ const COVERAGE: Program = {
   commands: { "report check-coverage": {}, "true false": { opaque: true } },
 };
 
+const VENV: Program = { when: { "--clear": { operands: ["target"] } } };
+
 const COMPILER: Program = {
   values: { text: "-D", file: "-I -L -o" },
-  guarded: "-wrapper -fplugin -specs --specs -B",
+  guarded: "-wrapper -fplugin -fpass-plugin -specs --specs -B --prefix --ld-path --config",
+  guardedWords: /(^|^-W.*,)(@|--?(plugin|load)\b)/,
 };
 
 const CARGO: Program = {
@@ -91,30 +94,59 @@ const GO: Program = {
   values: { text: "-run -bench -skip", folder: "-C" },
   // A package with a version is fetched, whatever the project depends on.
   implies: { "--remote": /^[\w-]+\.[\w./-]+@/ },
-  guarded: "-exec -toolexec -vettool --remote",
+  guarded: "-exec -toolexec -vettool -fixtool --remote",
+  guardedWords: /-ext(ld|ar)\b/,
 };
 
 /** Interpreters, package managers and build tools. They run the project's own code, which is not judged. */
 export const TOOLCHAINS: Table = {
   "node nodejs tsx ts-node ts-node-dev babel-node vite-node esno jiti oxnode": NODE,
-  deno: { commands: { "eval repl": { opaque: true }, run: DENO_RUN }, plain: "--version" },
+  deno: {
+    commands: {
+      "eval repl": { opaque: true },
+      run: {
+        ...SCRIPT,
+        ...DENO,
+        plain: "-A|--allow-all -R -W -N -E --allow-read --allow-write --allow-env --allow-net",
+      },
+      "test bench check doc bundle": DENO,
+      task: { guarded: "--eval", launches: true },
+    },
+    plain: "--version",
+  },
   "npx bunx pnpx": PACKAGE_RUNNER,
   npm: {
     ...PACKAGE_MANAGER,
     values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel" },
-    commands: PACKAGE_COMMANDS,
+    commands: {
+      ...PACKAGE_COMMANDS,
+      "exec|x": { ...PACKAGE_RUNNER, syntax: "loose" },
+      pack: {
+        ...PACKAGE_MANAGER,
+        values: { ...PACKAGE_MANAGER.values, maybe: "-w|--workspace --loglevel", file: "--pack-destination" },
+        plain: `${PACKAGE_MANAGER.plain} --dry-run --json --ignore-scripts`,
+        // Anything but a path is fetched, and a repository's scripts are run.
+        implies: { "--remote": /^[^./]/ },
+      },
+    },
   },
-  pnpm: SHORTENING,
+  // Without such a script, `pnpm watch` runs the system's `watch`.
+  pnpm: { ...SHORTENING, commands: { ...SHORTENING.commands, watch: { ...PACKAGE_MANAGER, operands: ["joined"] } } },
   yarn: {
     ...SHORTENING,
     // Yarn 1 takes the word after any flag that it lacks for its command, as it does `add` in `yarn --filter add build`.
     values: { folder: "--cwd" },
+    commands: { ...SHORTENING.commands, [RUN]: { ...PACKAGE_MANAGER, fallsBack: "installed" } },
     builtIn: `access add audit autoclean bin cache check config constraints create dedupe dlx env exec explain
       generate-lock-entry global help import info init install licenses link list lockfile login logout node npm outdated
       owner pack patch patch-commit plugin policies prune publish rebuild remove search self-update set stage tag team
       unlink unplug up upgrade upgrade-interactive version versions why workspace workspaces`,
   },
-  bun: { ...PACKAGE_MANAGER, guarded: "-e|--eval -p|--print", commands: PACKAGE_COMMANDS },
+  bun: {
+    ...PACKAGE_MANAGER,
+    guarded: "-e|--eval -p|--print",
+    commands: { ...PACKAGE_COMMANDS, [RUN]: { ...PACKAGE_MANAGER, fallsBack: "any" } },
+  },
   // Each takes the word after a flag that it lacks as a value, so they do not share their plain flags.
   c8: { ...COVERAGE, plain: `${COVERAGE.plain} --100 --merge-async --experimental-monocart` },
   nyc: {
@@ -124,8 +156,9 @@ export const TOOLCHAINS: Table = {
   },
   concurrently: {
     operands: ["line"],
-    values: { text: "-n|--names -c|--prefix-colors -m|--max-processes" },
+    values: { text: "-n|--names -c|--prefix-colors -m|--max-processes", line: "--teardown" },
     plain: "-k|--kill-others",
+    guarded: "-P|--passthrough-arguments --passthroughArguments --shell",
     packaged: true,
   },
   nodemon: { values: { line: "-x|--exec" }, guarded: "-x", packaged: true, launches: true },
@@ -139,19 +172,23 @@ export const TOOLCHAINS: Table = {
   "vitest jest mocha playwright": TESTS,
   "python python2 python3": {
     ...SCRIPT,
-    values: { text: "-c -W -X", command: "-m" },
+    values: { text: "-c -W", maybe: "-X", command: "-m" },
     plain: "-u -B -O -E -I -s",
     guarded: "-c -m -i",
     when: { "-V|--version -h|--help -c": { operands: ["maybe"] } },
     launches: true,
   },
-  pytest: { values: { text: "-k -m" }, guarded: "--pastebin" },
+  "pytest py.test": { values: { text: "-k -m", target: "--basetemp" }, guarded: "--pastebin" },
+  "venv virtualenv": VENV,
+  tox: { values: { text: "-e" }, commands: { "exec e": { opaque: true } }, guarded: "-x|--override", launches: true },
   "uv poetry pipenv pdm": {
     commands: {
+      venv: VENV,
       run: {
         ...RUNNER,
         values: { text: "--group --extra --package" },
-        plain: "--frozen --locked --no-sync -q|--quiet --all-extras --all-groups --dev --no-dev --offline -m|--module",
+        plain:
+          "--frozen --locked --no-sync -q|--quiet --all-extras --all-groups --dev --no-dev --no-cache --offline -m|--module",
       },
     },
   },
@@ -159,7 +196,10 @@ export const TOOLCHAINS: Table = {
   "perl ruby": {
     ...SCRIPT,
     values: { text: "-e -E", maybe: "-I" },
+    plain: "-w -W",
     guarded: "-e -E -F -M -m -x -S -d",
+    // Perl reads more flags after a space in the same word. Under `-n` or `-p`, it runs a file name that ends in `|`.
+    guardedWords: /^-\S*\s+-|^\s*[|>]|\|\s*$/,
     when: { "-v|--version -e -E": { operands: ["maybe"] } },
   },
   php: { ...SCRIPT, guarded: "-r -B -R -E -a -d", when: { "-v|--version -l": { operands: ["maybe"] } } },
@@ -184,13 +224,35 @@ export const TOOLCHAINS: Table = {
   },
   "ant ninja sbt": { launches: true },
   rake: { guarded: "-e|--execute -p|--execute-print -E|--execute-continue", launches: true },
-  cmake: { values: { text: "--target -G", maybe: "-D", file: "-S -B" }, guarded: "-E --install" },
+  cmake: {
+    values: { text: "-t|--target -G", maybe: "-D", file: "-S -B" },
+    guarded: "-E --install",
+    guardedWords:
+      /^(-D)?CMAKE_\w*(COMPILER|LAUNCHER|PROGRAM|LINKER|EMULATOR|_AR|RANLIB|TIDY|CPPCHECK|CPPLINT)(:\w+)?=(?!(s?ccache|cc|gcc|clang|clang-tidy|(c|g|clang)\+\+)(-\d+)?$)/,
+  },
+  ctest: {
+    values: { text: "-R -E -L" },
+    guarded: "--build-and-test --test-command --launch -D|--dashboard",
+    launches: true,
+  },
+  meson: { commands: { devenv: { opaque: true } }, guarded: "--wrapper --internal", launches: true },
+  nx: { commands: { exec: { opaque: true } }, guarded: "--command --commands", packaged: true, launches: true },
+  "bazel bazelisk": { guarded: "--run_under --workspace_status_command --credential_helper", launches: true },
+  "nm objdump readelf size": { guarded: "--plugin", guardedWords: /^@/ },
+  "rustc rustdoc": { guarded: "--test-runtool --runtool", guardedWords: /^@|^(-C|--codegen=)?linker=/ },
+  java: { guardedWords: /^-XX:On\w*Error/, launches: true },
   "cc c++ gcc g++ clang clang++": COMPILER,
-  cargo: { ...CARGO, commands: { "build|b check|c test|t run|r bench clippy fmt doc|d clean tree": CARGO } },
+  cargo: {
+    ...CARGO,
+    commands: {
+      "build|b check|c test|t run|r bench clippy fmt doc|d tree": CARGO,
+      clean: { ...CARGO, values: { folder: "-C", file: "--manifest-path", target: "--target-dir" } },
+    },
+  },
   go: {
     ...GO,
     commands: {
-      "build test run vet generate list": GO,
+      "build test run vet fix generate list": GO,
       install: { ...GO, implies: {} },
       env: { syntax: "words", guarded: "-w -u" },
     },

@@ -7,7 +7,7 @@ const AFTER_ONE: Program = { ...WRAPPER, operands: ["text", "command"] };
 export const WRAPPERS: Table = {
   "nohup builtin busybox chronic unbuffer": WRAPPER,
   "cross-env": { ...WRAPPER, assigns: true, packaged: true },
-  shx: { ...WRAPPER, packaged: true },
+  shx: { ...WRAPPER, packaged: true, expands: true },
   env: {
     ...WRAPPER,
     values: { text: "-u|--unset", folder: "-C|--chdir", joined: "-S|--split-string" },
@@ -70,12 +70,13 @@ export const WRAPPERS: Table = {
     plain: "-e -u -x -v -n -l|--login --norc --noprofile --version",
     guarded: "-O -i --rcfile",
     input: "line",
+    searchesPath: true,
     launches: true,
     when: { "-c": { operands: ["line", "text"], touches: "none" }, "-s": { operands: ["text"] } },
   },
   "fish csh tcsh": { values: { line: "-c|--command" }, opaque: true },
   eval: { ...WRAPPER, operands: ["joined"] },
-  "source .": { operands: ["program", "maybe"] },
+  "source .": { operands: ["program", "maybe"], searchesPath: true },
   trap: { operands: ["line", "text"], opaque: true },
   "alias readonly let shopt enable hash mapfile readarray getopts fc bind complete compgen jobs": { opaque: true },
   read: {

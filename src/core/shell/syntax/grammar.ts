@@ -157,7 +157,11 @@ function walkAndOr({ commands, operators }: AndOr, world: World, line: Line): Ou
 
 function walkPipeline({ commands, prefixes }: Pipeline, world: World, line: Line): Outcome {
   if (commands.length > 1 && commands.some(({ type }) => type !== "Command")) line.files.changed = true;
-  const last = commands.map((command) => walk(command, [world], line)).at(-1) ?? either([world]);
+  const outcomes = commands.map((command, at) => {
+    line.feedsInput ||= at > 0;
+    return walk(command, [world], line);
+  });
+  const last = outcomes.at(-1) ?? either([world]);
   // Each part runs in a subshell, but under `lastpipe` the last does not.
   if (commands.length > 1) return either(union([world], after(last)));
   return prefixes.some(({ type }) => type === "Negation") ? either(after(last)) : last;

@@ -14,7 +14,10 @@ export function judgeRedirects(redirects: readonly Redirection[], world: World, 
     if (descriptor?.type === "FileDescriptorVariable") line.refuse(WHY.evaluated);
     if (isRedirectSlip(redirect, line.source)) line.refuse(WHY.syntax);
     const text = judgeRedirect(redirect, world, line);
-    if (descriptor?.type === "FileDescriptor" ? descriptor.value === 0 : operator.startsWith("<")) input = text;
+    if (descriptor?.type === "FileDescriptor" ? descriptor.value === 0 : operator.startsWith("<")) {
+      input = text;
+      line.feedsInput = true;
+    }
   }
   return input;
 }

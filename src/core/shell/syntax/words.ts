@@ -109,6 +109,7 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
       if (part.text === "$(nproc)") return NUMBER;
       return part.text === "$(pwd)" ? markVariable("PWD", whole, world, line) : unknown;
     case "ProcessSubstitution":
+      line.feedsInput ||= part.operator === ">";
       line.grammar.script(part.script, world, line);
       return "/dev/fd/63";
     case "ArithmeticExpansion": {
