@@ -1,6 +1,9 @@
 import type { Field } from "../field.ts";
 import type { Role } from "../programs/program.ts";
 
+/** The roles whose word is followed by the rest of what it runs. */
+export const RUNS_REST: ReadonlySet<Role> = new Set(["command", "joined"]);
+
 export interface GivenFlag {
   /** Its first spelling in the table, or as written if it is not there. */
   readonly name: string;

@@ -58,6 +58,17 @@ export const flagsOf = oncePer((program: Program): ReadonlyMap<string, Flag> => 
   return flags;
 });
 
+/** The flags of a row that have a spelling with this start. */
+export function flagsStarting(start: string, program: Program): Flag[] {
+  return [...flagsOf(program)].flatMap(([spelling, flag]) => (spelling.startsWith(start) ? flag : []));
+}
+
+/** Whether a row's `when` names a flag. */
+export function changesRow({ name }: Flag, program: Program): boolean {
+  const named = spellingsIn(Object.keys(program.when ?? {}).join(" "));
+  return named.some(([first = ""]) => flagsOf(program).get(first)?.name === name);
+}
+
 const FINDERS = [TOOLCHAINS, WRAPPERS, GIT, TEXT, FILES].map(rowFinder);
 
 /** The program that a command word stands for, without its folder, version or extension: `/usr/bin/python3.12`. */
