@@ -12,7 +12,12 @@ export interface GitFacts {
   /** Whether the rules in the folder `top` and below it are sure to hide a path. */
   ignores(path: string, isFolder: boolean, top: string): boolean;
   tracks(path: string): boolean;
+  /** What the ignore files that ripgrep reads say of a path. */
+  searchRuling(path: string, isFolder: boolean): Ruling;
 }
+
+/** A path is `hidden` only if that is sure, and `shown` if a `!` line may bring it back. */
+export type Ruling = "hidden" | "shown" | undefined;
 
 export type DiskEntry = { readonly kind: "file" | "folder" } | { readonly kind: "link"; readonly target: string };
 

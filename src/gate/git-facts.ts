@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Disk, type GitFacts, repositoryOf } from "../core/disk.ts";
-import { ignoredOn } from "./ignored.ts";
+import { ignoredOn, RIPGREP_IGNORE_FILES, rulingsOn } from "./ignored.ts";
 import { startWalk } from "./walk-limit.ts";
 
 const LARGEST_FILE = 2 ** 26;
@@ -14,7 +14,9 @@ export function gitFactsOn(disk: Disk): GitFacts {
   const isLate = startWalk();
   const ignoredFrom = remembered((top) => ignoredOn(disk, { top }));
   const trackedIn = remembered((top) => orElse(new Set<string>(), () => namesInIndex(top)));
+  const rulingOf = rulingsOn(disk, { hostsOwn: RIPGREP_IGNORE_FILES });
   return {
+    searchRuling: (path, isFolder) => (isLate() ? "shown" : orElse("shown", () => rulingOf(path, isFolder))),
     ignores: (path, isFolder, top) => !isLate() && orElse(false, () => ignoredFrom(top)(path, isFolder)),
     tracks(path) {
       const top = repositoryOf(dirname(path), disk);

@@ -1,10 +1,12 @@
 // What Git and the hosts' searches pass over. Wherever Git and ripgrep could disagree, a file is not ignored.
 import { lstatSync, readFileSync } from "node:fs";
 import type { Ignore } from "ignore";
-import type { Disk } from "../core/disk.ts";
+import type { Disk, Ruling } from "../core/disk.ts";
 import { once } from "../core/once.ts";
 
 const ignore = once(() => require("ignore") as typeof import("ignore"));
+
+export const RIPGREP_IGNORE_FILES = [".rgignore", ".ignore"];
 
 const LARGEST_FILE = 2 ** 20;
 /** Every reader takes such a line alike. */
@@ -31,7 +33,12 @@ interface Reader {
 }
 
 /** A test of full paths, which reads each ignore file once. */
-export function ignoredOn(disk: Disk, { hostsOwn = [], top }: Reader): (path: string, isFolder: boolean) => boolean {
+export function ignoredOn(disk: Disk, reader: Reader): (path: string, isFolder: boolean) => boolean {
+  const rulingOf = rulingsOn(disk, reader);
+  return (path, isFolder) => rulingOf(path, isFolder) === "hidden";
+}
+
+export function rulingsOn(disk: Disk, { hostsOwn = [], top }: Reader): (path: string, isFolder: boolean) => Ruling {
   const known = new Map<string, InForce>();
 
   function inForce(folder: string): InForce {
@@ -53,12 +60,12 @@ export function ignoredOn(disk: Disk, { hostsOwn = [], top }: Reader): (path: st
   return (path, isFolder) => {
     const { hosts, git = [] } = inForce(parentOf(path));
     const says = (rules: Rules) => verdictOf(rules, path, isFolder);
-    return git.map(says).find(Boolean) === "hidden" && !hosts.map(says).includes("shown");
+    return hosts.map(says).includes("shown") ? "shown" : git.map(says).find(Boolean);
   };
 }
 
 /** A search that has got into an ignored folder reads what is there. */
-function verdictOf({ folder, lines }: Rules, path: string, isFolder: boolean): "hidden" | "shown" | undefined {
+function verdictOf({ folder, lines }: Rules, path: string, isFolder: boolean): Ruling {
   const name = path.slice(folder.length + 1);
   if (name.includes("/") && lines.ignores(`${parentOf(name)}/`)) return "shown";
   const { ignored, unignored } = lines.test(isFolder ? `${name}/` : name);

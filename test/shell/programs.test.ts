@@ -40,6 +40,8 @@ describe("a flag that the table lacks may take the next word", () => {
     node --title x < list
     echo code > >(node --title x)
     echo code | perl -iv
+    echo code | { ls < list; ls | wc; node --title x; }
+    { node --title x; } < list
   `;
   denied`
     shuf -zzzzzzzzzopolicy.json list
@@ -56,6 +58,9 @@ describe("a flag that the table lacks may take the next word", () => {
     git restore -q --staged .
     node --unlisted src/a.ts | head
     cat list | node --no-warnings src/a.ts
+    ls | head; wc < list; node --unlisted src/a.ts
+    sed --follow-symlinks -i s/a/b/ list
+    uv run --python=3.12 --directory=src pytest
   `;
 
   test("a cluster too long to take apart is refused", () => {
@@ -129,6 +134,13 @@ describe("what ripgrep passes over", () => {
     ["echo '!.env' > .ignore; rg KEY app", {}, "else"],
     ["cp -r new/. app; rg KEY app", { "new/.ignore": "!.env" }, "else"],
     ["rg --ignore-file list KEY app", {}, "else"],
+    ["rg KEY app", { ".gitignore": "dist\n!keep", ".ignore": "vendor" }, "allow"],
+    ["cat .gitignore && rg KEY app", {}, "allow"],
+    ["sed -n 1p .gitignore; rg KEY", ignoring, "allow"],
+    ["sed -i 1d .gitignore; rg KEY", ignoring, "else"],
+    ["cat list > .gitignore; rg KEY", ignoring, "else"],
+    ["rm .gitignore; cat list; rg KEY", ignoring, "else"],
+    ["cat .gitignore && git add .", ignoring, "allow"],
     ["rg KEY", {}, "else"],
     ["rg KEY", ignoring, "allow"],
     ["rg --hidden -t ts -g '!dist' KEY", ignoring, "allow"],
@@ -148,7 +160,7 @@ describe("what ripgrep passes over", () => {
   });
 
   test("a hidden file that Git tracks is no bar", () => {
-    const { cwd, judge } = project({ ...ignoring, ".npmrc": "" });
+    const { cwd, judge } = project({ ".gitignore": `${ignoring[".gitignore"]}!.npmrc`, ".npmrc": "" });
     const before = judge("rg KEY").verdict;
     execFileSync("git", ["add", ".npmrc"], { cwd, env: scratchEnv() });
     expect([before, judge("rg KEY").verdict]).toEqual(["else", "allow"]);
@@ -213,6 +225,7 @@ describe("files that are not named", () => {
   `;
   passes`
     git diff main app
+    cd src && git diff main ..
     chmod 755 src configure
     copyfiles -u 1 'src/**/*.css' dist
     python3 -m venv --clear .venv
@@ -224,6 +237,7 @@ describe("files that are not named", () => {
     const around = `../${cwd.split("/").at(-1)}`;
     const found = [loose("git diff new app"), judge(`git diff new ${around}/app`), loose("git diff new src")];
     expect(found.map(({ verdict }) => verdict)).toEqual(["else", "else", "allow"]);
+    expect(judge(`git diff main -- ${cwd}/app`).verdict).toBe("allow");
   });
 
   test("without a cwd, a reader's bare word is a file that cannot be known", () => {
@@ -252,8 +266,8 @@ describe("words that run something else", () => {
     npm pack someone/repo
     pnpm test --config.scriptShell=id
     pnpm watch docker ps
-    yarn run stranger
-    bun run stranger
+    yarn run stranger x
+    bun run stranger x
     bun run sh -c 'docker ps'
     deno task --eval id
     deno test https://example.com/a.ts
@@ -296,6 +310,10 @@ describe("words that run something else", () => {
     bun run test src
     bun run watch
     bun run build
+    bun run sync
+    yarn run stranger
+    npm test -- --config.a=1
+    gcc -Wl,-rpath,@loader_path a.c
     deno task test
     cmake -B build -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_COMPILER_LAUNCHER=ccache
     go build -ldflags '-extldflags -static' .

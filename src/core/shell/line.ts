@@ -42,7 +42,7 @@ export class Line {
   readonly uncalled = new Map<ShellFunction, World>();
   /** What the last `echo` printed, which a shell behind a pipe would run. */
   printed = "";
-  /** Set once a command may get input from a pipe or a redirection. */
+  /** Whether the command at hand may get input from a pipe or a redirection. */
   feedsInput = false;
   #part = "";
   #rank = 0;

@@ -7,11 +7,11 @@ import { contentsOf, filterOf, pathspecTest, type Sweep, suspectsAmong } from ".
 import { Steps } from "../../core/shell/limits.ts";
 import { matcher } from "../../core/shell/patterns.ts";
 import { expandBraces } from "../../core/shell/syntax/braces.ts";
-import { ignoredOn } from "../../gate/ignored.ts";
+import { ignoredOn, RIPGREP_IGNORE_FILES } from "../../gate/ignored.ts";
 import { startWalk } from "../../gate/walk-limit.ts";
 import type { Search } from "./host.ts";
 
-const IGNORE_FILES = [".rgignore", ".ignore", ".geminiignore", ".cursorignore"];
+const IGNORE_FILES = [...RIPGREP_IGNORE_FILES, ".geminiignore", ".cursorignore"];
 
 /** The extensions of ripgrep's common types. Any other type narrows nothing. */
 const TYPES = new Map(

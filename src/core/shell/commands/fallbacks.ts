@@ -12,22 +12,24 @@ const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/usr/sbin", "/sbin", "/usr/local/bi
 export function fallbacksOf(call: Call, cwd: Cwd, { files, rules }: Line): Field[][] {
   const { fallsBack } = call.program;
   if (fallsBack === undefined) return [];
-  const isOnSystem = (name: string) =>
-    rules.knows(name) || SYSTEM_FOLDERS.some((folder) => files.has(`${folder}/${name}`, cwd));
-  const isProgram = (name: string) =>
-    programOf(name)?.packaged || isInstalled(name, cwd, files) || (fallsBack === "any" && isOnSystem(name));
+
+  function mayBeProgram(name: string, rest: readonly Field[]): boolean {
+    if (!/^\w[\w.+-]*$/.test(name) || isHarmlessNamesake(name, rest)) return false;
+    // A script is often named after the one tool that it runs, as `storybook` is.
+    if (isInstalled(name, cwd, files)) return rest.length > 0 || rules.restrictions(name).length > 0;
+    if (fallsBack === "installed") return programOf(name)?.packaged === true;
+    return rules.knows(name) || SYSTEM_FOLDERS.some((folder) => files.has(`${folder}/${name}`, cwd));
+  }
+
   const operands = call.operands.slice(call.subcommands);
   const candidates = operands.slice(0, operands.findIndex(({ doubtful }) => !doubtful) + 1 || undefined);
   return candidates
-    .filter(({ field }) => /^\w[\w.+-]*$/.test(field.text) && isProgram(field.text))
     .map(({ field }) => call.words.slice(call.words.indexOf(field)))
-    .filter((words) => !isHarmlessNamesake(words));
+    .filter(([name, ...rest]) => name !== undefined && mayBeProgram(name.text, rest));
 }
 
-/** Common names for scripts. The system's programs of these names would do nothing with these words. */
-function isHarmlessNamesake([name, ...rest]: readonly Field[]): boolean {
-  return (
-    name?.text === "test" ||
-    (/^(watch|fmt)$/.test(name?.text ?? "") && rest.every(({ text }) => /^-[\w-]+$/.test(text)))
-  );
+/** Common names for scripts. The system's programs of these names would do no harm with these words. */
+function isHarmlessNamesake(name: string, rest: readonly Field[]): boolean {
+  if (name === "test") return true;
+  return /^(watch|fmt|sync|reset|link|install)$/.test(name) && rest.every(({ text }) => /^-[\w-]+$/.test(text));
 }

@@ -3,7 +3,6 @@ import { repositoryOf } from "../../disk.ts";
 import { below, fullPath } from "../../scopes/path-text.ts";
 import { resolveLinks } from "../../scopes/resolve-links.ts";
 import type { Miss } from "../../scopes/scope.ts";
-import type { Field } from "../field.ts";
 import { type Cwd, type Files, strictestOf, UNKNOWN_FILE } from "../files/files.ts";
 import { judgeContents } from "../files/folders.ts";
 import { pathspecTest } from "../files/sweep.ts";
@@ -49,14 +48,6 @@ export function judgeStaging(call: Call, cwd: Cwd, files: Files): Miss | undefin
   if (stages === "all" || operands.every(({ doubtful }) => doubtful)) return judgeUnder(top);
   return strictestOf(
     operands,
-    ({ field }) => files.maybe(field, cwd) ?? strictestOf(wordsFor(field, cwd, files), judgePathspec),
+    ({ field }) => files.maybe(field, cwd) ?? strictestOf(files.wordsFor(field, cwd), judgePathspec),
   );
-}
-
-/** What Git may get for a word. Bash passes a glob on as it stands if it matches nothing. */
-function wordsFor(field: Field, cwd: string, files: Files): string[] {
-  const found = field.glob === undefined ? [] : (files.seen(field.glob, cwd) ?? []);
-  const exists = (path: string) => files.disk?.inspect(fullPath(path, cwd)) !== undefined;
-  const isExpanded = !files.changed && !field.text.includes("[") && found.some(exists);
-  return isExpanded ? found : [...found, field.text];
 }

@@ -1,16 +1,16 @@
 import type { Miss } from "../../scopes/scope.ts";
 import type { Entry } from "../entries.ts";
 import { exact } from "../field.ts";
-import { type Cwd, type Files, NETWORK, strictestOf, UNKNOWN_FILE } from "../files/files.ts";
+import { judgeExpanded } from "../files/expanded.ts";
+import { type Cwd, type Files, NETWORK, UNKNOWN_FILE } from "../files/files.ts";
 import { foldersAt, judgeContents, judgeDestination, judgeTree } from "../files/folders.ts";
-import { judgeExpanded } from "../files/own-globs.ts";
 import { isInlineCode } from "../files/possible-paths.ts";
 import { LIMITS } from "../limits.ts";
 import { type Line, WHY } from "../line.ts";
 import { isHarmlessOption } from "../variables.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
-import { comparesFolders } from "./comparing.ts";
+import { judgeCompared } from "./comparing.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
 import { judgeStaging } from "./staging.ts";
 import { sweepOf } from "./sweeps.ts";
@@ -20,12 +20,14 @@ const IS_PLAIN = {
   awk: isPlainAwk,
   jq: isPlainJq,
   option: isHarmlessOption,
+  version: (text: string) => /^(python|pypy)?\d[\d.]*t?$/.test(text),
   suffix: (text: string) => /^(\.(bak|backup|orig|old|tmp)|[~eE])$/.test(text),
 };
 
 /** Judges each word of a command by its role, except those that it runs. Gives the folder that it works in. */
 export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], line: Line): Cwd {
   const { files } = line;
+  const { namedIgnoreFile } = files;
   files.links.nextCommand();
   const passed = [start];
   for (const field of call.fieldsAs("folder")) {
@@ -44,10 +46,8 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
     if (call.program.makes) line.report(judgePlacing(call, folder, files));
   }
   line.report(judgeUnnamed(call, cwd, files));
-  const compared = call.fieldsAs("revision");
-  if (call.program.compares && comparesFolders(compared, cwd, files)) {
-    line.report(strictestOf(compared, (field) => judgeTree(field, cwd, {}, files)));
-  }
+  if (call.program.compares) line.report(judgeCompared(call.fieldsAs("revision"), cwd, files));
+  if (call.program.onlyReads) files.namedIgnoreFile = namedIgnoreFile;
   const namesSetting = entries.some((entry) => entry.call().operands.length > call.subcommands);
   if (call.fieldsAs("setting").length > 0 && !namesSetting) line.refuse(WHY.guarded);
   return cwd;
@@ -92,6 +92,7 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
     case "awk":
     case "jq":
     case "option":
+    case "version":
     case "suffix":
       return text !== undefined && text.length <= LIMITS.text && IS_PLAIN[role](text) ? undefined : { why: WHY.script };
     default: {

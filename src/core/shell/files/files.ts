@@ -150,6 +150,13 @@ export class Files {
     return found.length > 0 ? found.map((text) => ({ text })) : [field];
   }
 
+  /** What a program may get for a word. Bash passes a glob on as it stands if it matches nothing. */
+  wordsFor({ text, glob }: Field, cwd: Cwd): string[] {
+    const found = glob === undefined ? [] : (this.seen(glob, cwd) ?? []);
+    const isExpanded = !this.changed && !text.includes("[") && found.some((path) => this.has(path, cwd));
+    return isExpanded ? found : [...found, text];
+  }
+
   /** What a glob matches, if the disk can be seen. */
   seen(glob: string, cwd: Cwd): string[] | undefined {
     return this.disk && cwd !== undefined ? onDisk(glob, cwd, this.disk, this.steps) : undefined;

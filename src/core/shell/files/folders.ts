@@ -31,7 +31,7 @@ export function judgeContents(path: string, cwd: Cwd, given: Sweep, files: Files
   // Remit's own files hold no secrets, so a search may pass over them.
   const context = { disk: files.context.disk, ownFiles: [] };
   const top = disk ? resolveLinks(disk, folder) : folder;
-  const sweep = disk ? withoutSkipped(given, top, disk, files) : given;
+  const sweep = disk ? withoutSkipped(given, top, files) : given;
   const contents = disk ? contentsOf(top, sweep, disk, steps) : namedUnder(top, place.excepted());
   if (!contents) return { why: `goes through a folder that cannot be read, or more than ${LIMITS.entries} entries` };
   const suspects = suspectsAmong(contents, top, sweep, place.bounds.suspectNames(context));

@@ -1,34 +1,24 @@
 // Ripgrep passes over hidden names and what Git ignores, unless a `!` line in an ignore file brings one back.
-import { type Disk, repositoryOf } from "../../disk.ts";
 import type { Files } from "./files.ts";
 import type { Sweep } from "./sweep.ts";
 
-const parentOf = (path: string) => path.slice(0, path.lastIndexOf("/"));
-
 /** Narrows a sweep of the folder `top` by what it is sure to pass over. */
-export function withoutSkipped(sweep: Sweep, top: string, disk: Disk, files: Files): Sweep {
+export function withoutSkipped(sweep: Sweep, top: string, files: Files): Sweep {
   const { skipsHidden } = sweep;
   const skipsIgnored = sweep.skipsIgnored && !files.rewritten;
-  if (!(skipsHidden || skipsIgnored) || files.namedIgnoreFile) return sweep;
-  const repositoryAbove = (path: string) => repositoryOf(parentOf(path), disk);
-  const repository = repositoryOf(top, disk);
-  const isAbove = (path: string, name: string): boolean =>
-    path.includes("/") && (disk.inspect(`${parentOf(path)}/${name}`) !== undefined || isAbove(parentOf(path), name));
+  if (!(skipsHidden || skipsIgnored) || files.namedIgnoreFile || files.madeRepository) return sweep;
 
   function isSkipped(path: string, isFolder: boolean): boolean {
-    // Git prints a tracked file anyway.
-    if (skipsHidden && !isFolder && path.includes("/.", top.length) && files.git()?.tracks(path)) return true;
-    const isHidden = skipsHidden && path.startsWith("/.", path.lastIndexOf("/"));
-    const root = files.madeRepository ? undefined : repository;
-    const isIgnored = () => root !== undefined && files.git()?.ignores(path, isFolder, root) === true;
-    const hasGitRules = () => isAbove(path, ".gitignore") && (files.madeRepository || repositoryAbove(path));
-    const byGit = isHidden ? !hasGitRules() || isIgnored() : skipsIgnored && isIgnored();
-    return byGit === true && !isAbove(path, ".ignore") && !isAbove(path, ".rgignore");
+    const ruling = files.git()?.searchRuling(path, isFolder);
+    if (skipsIgnored && ruling === "hidden") return true;
+    return skipsHidden === true && ruling !== "shown" && path.startsWith("/.", path.lastIndexOf("/"));
   }
 
+  // Projects bring back a hidden file in order to commit it, and Git prints such a file anyway.
+  const isCommitted = (file: string) => skipsHidden && file.includes("/.", top.length) && files.git()?.tracks(file);
   return {
     ...sweep,
     enters: (folder) => !folder.endsWith("/.git") && !isSkipped(folder, true),
-    keeps: (file) => !isSkipped(file, false),
+    keeps: (file) => !isSkipped(file, false) && !isCommitted(file),
   };
 }

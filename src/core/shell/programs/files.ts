@@ -18,6 +18,7 @@ export const FILES: Table = {
   "ls dir vdir": {
     ...LISTER,
     values: { text: "--ignore --hide --sort --format --time-style" },
+    onlyReads: true,
     plain: "-l -a -A -h -t -r -R -d -F",
   },
   tree: { ...LISTER, values: { text: "-L -I -P", file: "-o" }, guarded: "-R" },

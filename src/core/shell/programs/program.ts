@@ -37,6 +37,8 @@ export type Role =
   | "variable"
   /** The name of a shell option, as `set -o` takes it. */
   | "option"
+  /** The version of an interpreter. Any other word would be a program to run. */
+  | "version"
   /** A value stored in a setting that may name a program. The `allow` entry must name the setting. */
   | "setting"
   /** A script in that language, which may not write files or run commands. */
@@ -78,6 +80,8 @@ export interface Program {
    * folder, if it names none. The default is anything in its folder.
    */
   readonly touches?: "none" | "named" | "here";
+  /** It changes none of the files that it names. */
+  readonly onlyReads?: boolean;
   /** Its destination becomes a link, or a copy of its other operands. */
   readonly makes?: "link" | "copy";
   /** As a recursive reader, it passes over names that start with a dot. */

@@ -1,23 +1,26 @@
 import type { Program, Table } from "./program.ts";
 
 const READER: Program = { operands: ["file"], touches: "named" };
+const VIEWER: Program = { ...READER, onlyReads: true };
 const PURE: Program = { operands: ["text"], touches: "none" };
 const CONTEXT = "-A|--after-context -B|--before-context -m|--max-count";
 
 const SEARCH = `-i|--ignore-case -n|--line-number -v|--invert-match -w|--word-regexp -x -F|--fixed-strings -c|--count
   -l|--files-with-matches -o|--only-matching -q|--quiet -s -H -I -a|--text -b|--byte-offset -z --null --no-filename
-  --with-filename --files-without-match --line-buffered --line-regexp --no-messages`;
+  --with-filename --files-without-match --line-buffered --line-regexp --no-messages --null-data`;
 
 const GREP: Program = {
   operands: ["text", "file"],
   touches: "named",
+  onlyReads: true,
   values: {
     text: `-e|--regexp ${CONTEXT} -C|--context -d|--directories -D|--devices --binary-files --label --exclude-dir`,
     file: "-f|--file --exclude-from",
     include: "--include",
     exclude: "--exclude",
   },
-  plain: `${SEARCH} -E|--extended-regexp -P|--perl-regexp -G -h -L -T -U -Z`,
+  plain: `${SEARCH} -E|--extended-regexp -P|--perl-regexp -G|--basic-regexp -h -L -T|--initial-tab -U|--binary -Z
+    --no-group-separator --silent`,
   attached: "--color|--colour",
   instead: "-e -f",
   when: {
@@ -39,7 +42,8 @@ export const TEXT: Table = {
     guarded: "-s|--set",
   },
   man: { operands: ["maybe"], guarded: "-P|--pager -H|--html -C|--config-file" },
-  "cat tac rev nl cmp comm paste fold expand od hexdump xxd base64 base32 uniq fmt unexpand tsort": READER,
+  "cat tac nl cmp": VIEWER,
+  "rev comm paste fold expand od hexdump xxd base64 base32 uniq fmt unexpand tsort": READER,
   "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum iconv dos2unix unix2dos": READER,
   shuf: {
     ...READER,
@@ -58,8 +62,8 @@ export const TEXT: Table = {
     implies: { "--cmd": /^\+/ },
     guarded: "--cmd -k|--lesskey-file --lesskey-src --lesskey-content",
   },
-  "head tail": { ...READER, values: { text: "-n|--lines -c|--bytes" } },
-  wc: { ...READER, guarded: "--files0-from" },
+  "head tail": { ...VIEWER, values: { text: "-n|--lines -c|--bytes" } },
+  wc: { ...VIEWER, guarded: "--files0-from" },
   cut: { ...READER, values: { text: "-d|--delimiter -f|--fields -c|--characters -b|--bytes --output-delimiter" } },
   column: { ...READER, values: { text: "-s|--separator" } },
   sort: {
@@ -84,6 +88,7 @@ export const TEXT: Table = {
   rg: {
     operands: ["text", "tree"],
     touches: "here",
+    onlyReads: true,
     skipsHidden: true,
     skipsIgnored: true,
     values: {
@@ -95,7 +100,8 @@ export const TEXT: Table = {
     },
     plain: `${SEARCH} -S|--smart-case -U|--multiline -N|--no-line-number -P|--pcre2 -p|--pretty -0 --heading
       --no-heading --no-ignore --no-ignore-vcs --no-config --json --column --vimgrep --stats --trim --count-matches
-      --case-sensitive --multiline-dotall --passthru --max-columns-preview`,
+      --case-sensitive --multiline-dotall --passthru --max-columns-preview --crlf --one-file-system --no-unicode
+      --include-zero --binary --search-zip --no-context-separator --no-mmap`,
     guarded: "--pre --hostname-bin",
     instead: "-e -f --files",
     when: {
@@ -110,9 +116,12 @@ export const TEXT: Table = {
     touches: "named",
     values: { text: "--line-length", sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
     attached: "-i|-I|--in-place",
-    plain: "-n|--quiet|--silent -E|-r|--regexp-extended -z|--null-data -s|--separate -u|--unbuffered --posix",
+    plain:
+      "-n|--quiet|--silent -E|-r|--regexp-extended -z|--null-data -s|--separate -u|--unbuffered --posix --follow-symlinks",
     guarded: "-f",
     instead: "-e -f",
+    onlyReads: true,
+    when: { "-i": { onlyReads: false } },
   },
   "awk gawk mawk nawk": {
     operands: ["awk", "file"],

@@ -5,7 +5,7 @@ const RUNNER: Program = { operands: ["command"] };
 
 const PACKAGE_RUNNER: Program = {
   ...RUNNER,
-  values: { text: "-p|--package -w|--workspace", line: "-c|--call" },
+  values: { text: "-p|--package -w|--workspace --loglevel", line: "-c|--call" },
   plain: "--no --no-install --offline --prefer-offline -q|--quiet -s|--silent --bun",
   guarded: "-p -y|--yes -c --shell-mode",
   packages: "any",
@@ -20,7 +20,8 @@ const NODE: Program = {
     file: "--env-file",
   },
   plain: `--inspect --no-warnings --no-deprecation --trace-warnings --enable-source-maps --expose-gc --watch
-    --experimental-strip-types --experimental-transform-types --experimental-vm-modules`,
+    --experimental-strip-types --experimental-transform-types --experimental-vm-modules --experimental-sqlite
+    --experimental-test-coverage --trace-uncaught --trace-deprecation --inspect-brk`,
   guarded: "-e -p -i|--interactive",
   packaged: true,
   when: { "--test -v|--version -h|--help -c|--check --run -e -p": { operands: ["maybe"] } },
@@ -34,8 +35,6 @@ const PACKAGE_MANAGER: Program = {
   plain: "-s|--silent -q|--quiet -r|--recursive --workspaces --if-present -v|--version",
   guarded: `--script-shell --shell --node-options --userconfig --globalconfig --git --editor --browser --registry
     -g|--global --location --use-yarnrc`,
-  // pnpm takes any setting in this form, in several spellings.
-  guardedWords: /^-+config\./,
   syntax: "loose",
   launches: true,
 };
@@ -80,7 +79,7 @@ const VENV: Program = { when: { "--clear": { operands: ["target"] } } };
 const COMPILER: Program = {
   values: { text: "-D", file: "-I -L -o" },
   guarded: "-wrapper -fplugin -fpass-plugin -specs --specs -B --prefix --ld-path --config",
-  guardedWords: /(^|^-W.*,)(@|--?(plugin|load)\b)/,
+  guardedWords: /(^|^-W.*,)(@(?!(loader_|executable_|r)path\b)|--?(plugin|load)\b)/,
 };
 
 const CARGO: Program = {
@@ -130,8 +129,13 @@ export const TOOLCHAINS: Table = {
       },
     },
   },
-  // Without such a script, `pnpm watch` runs the system's `watch`.
-  pnpm: { ...SHORTENING, commands: { ...SHORTENING.commands, watch: { ...PACKAGE_MANAGER, operands: ["joined"] } } },
+  pnpm: {
+    ...SHORTENING,
+    // It takes any setting in this form, in several spellings.
+    guardedWords: /^-+config\./,
+    // Without such a script, `pnpm watch` runs the system's `watch`.
+    commands: { ...SHORTENING.commands, watch: { ...PACKAGE_MANAGER, operands: ["joined"] } },
+  },
   yarn: {
     ...SHORTENING,
     // Yarn 1 takes the word after any flag that it lacks for its command, as it does `add` in `yarn --filter add build`.
@@ -186,9 +190,14 @@ export const TOOLCHAINS: Table = {
       venv: VENV,
       run: {
         ...RUNNER,
-        values: { text: "--group --extra --package" },
-        plain:
-          "--frozen --locked --no-sync -q|--quiet --all-extras --all-groups --dev --no-dev --no-cache --offline -m|--module",
+        values: {
+          text: "--group --no-group --only-group --extra --package --color",
+          version: "--python",
+          file: "--project --env-file",
+          folder: "--directory",
+        },
+        plain: `--frozen --locked --no-sync -q|--quiet --all-extras --all-groups --all-packages --dev --no-dev --no-cache
+          --no-project --isolated --active --offline -m|--module`,
       },
     },
   },

@@ -157,10 +157,12 @@ function walkAndOr({ commands, operators }: AndOr, world: World, line: Line): Ou
 
 function walkPipeline({ commands, prefixes }: Pipeline, world: World, line: Line): Outcome {
   if (commands.length > 1 && commands.some(({ type }) => type !== "Command")) line.files.changed = true;
+  const { feedsInput } = line;
   const outcomes = commands.map((command, at) => {
-    line.feedsInput ||= at > 0;
+    line.feedsInput = feedsInput || at > 0;
     return walk(command, [world], line);
   });
+  if (commands.length > 1) line.feedsInput = feedsInput;
   const last = outcomes.at(-1) ?? either([world]);
   // Each part runs in a subshell, but under `lastpipe` the last does not.
   if (commands.length > 1) return either(union([world], after(last)));

@@ -26,11 +26,14 @@ export function judgeSimpleCommand(node: Command, start: World, line: Line): Out
     world = words.length > 0 ? withVariable(world, name, SOMETHING) : assign(name, value, world, line);
   }
   line.files.links.nextCommand();
+  const { feedsInput } = line;
   const input = judgeRedirects(node.redirects, world, line);
   const callee = world.functions.get(words[0]?.text ?? "");
   const ended = callee
     ? callFunction(callee, words.slice(1), world, line)
     : judgeCommand(words, world, line, { input, inShell: true });
+  // What `exec` redirects stays so, and `eval` may run it.
+  if (!callee && !words.some(({ text }) => text === "exec" || text === "eval")) line.feedsInput = feedsInput;
   // `a=1 declare a=2` may set only the copy of `a` that the command was given.
   const forget = (state: World) => given.reduce((next, name) => withVariable(next, name, SOMETHING), state);
   const outcome = given.length > 0 ? { ok: ended.ok.map(forget), failed: ended.failed.map(forget) } : ended;

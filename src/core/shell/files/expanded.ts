@@ -15,9 +15,7 @@ const OWN: Miss = { why: "holds a pattern that may match one of Remit's own file
 export function judgeExpanded(field: Field, cwd: Cwd, sweep: Sweep, files: Files): Miss | undefined {
   // To Git, a leading colon is a way to name more.
   if (field.text.startsWith(":")) return UNKNOWN_FILE;
-  // Bash passes a glob on as it stands if it matches nothing.
-  const matched = field.glob === undefined ? undefined : files.seen(field.glob, cwd);
-  if (!files.changed && !field.text.includes("[") && matched?.some((path) => files.has(path, cwd))) return undefined;
+  if (!files.wordsFor(field, cwd).includes(field.text)) return undefined;
   return strictestOf(expandBraces(field.text), (text) => {
     const isNew = text !== field.text || (exact(field) !== undefined && isPattern(text));
     const miss = isNew ? judgeTree({ text, ...(isPattern(text) && { glob: text }) }, cwd, sweep, files) : undefined;
