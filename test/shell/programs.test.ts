@@ -35,6 +35,8 @@ describe("a flag that the table lacks may take the next word", () => {
     sed --line-len p '1e id' list
     jq -n --argfile a list env
     cp new/settings.json .claude --sparse always
+    npm --logl test exec stranger
+    pnpm --filt test exec id
     echo code | node --title x
     echo code | python3 --check-hash-based-pycs always
     node --title x < list
@@ -96,6 +98,8 @@ describe("a flag that is taken back", () => {
     git config --get --no-get core.fsmonitor id
     git rm --cached --no-cached -r .
     git rm --cached --no-cach -r .
+    rg --files --json KEY conf
+    rg --files -c KEY conf
     npm -v false config set a=b
     npm --version --no-version version major
   `;
@@ -187,6 +191,7 @@ describe("patterns that the program expands", () => {
     rimraf -g '**/settings.json'
     del-cli '@(policy).json'
     shx cat '.en*'
+    shx ln -sf list 'pol*'
     shx cat '{list,.env}'
     eslint '{list,.env}'
     tar cf - '\056env'
@@ -206,6 +211,8 @@ describe("patterns that the program expands", () => {
 describe("files that are not named", () => {
   refused`
     zcat -rf app
+    perl -p a.pl '.env '
+    fd -C .. .
     strings @list
     nm @list
     gcc @list a.c
@@ -248,8 +255,59 @@ describe("files that are not named", () => {
   });
 });
 
+describe("a folder that a tool may empty before it writes there", () => {
+  denied`
+    deno doc --html --output=.claude src/a.ts
+    uv build --clear -o .claude
+    vite build --outDir .claude --emptyOutDir
+    npm run build -- --out-dir .claude
+    uv venv -c .claude
+  `;
+  passes`
+    tsc --outDir .
+    vite build --outDir app
+    ls -d .claude
+    eslint .claude
+  `;
+});
+
+describe("a glob that finds a verb", () => {
+  refused`
+    touch add; git remote ad[d] x y
+    touch drop; git stash dro?
+    touch drop; git stash dro[.p]
+  `;
+  passes`
+    git stash push src/*.ts
+    go vet . && go run *.go
+  `;
+
+  test("is refused if such a file is there already", () => {
+    expect(project({ drop: "" }).judge("git stash d*").verdict).toBe("else");
+  });
+});
+
 describe("words that run something else", () => {
   refused`
+    deno run -A 'data:,Deno.exit()'
+    deno run -A --seed 1 'data:,Deno.exit()'
+    deno test --preload='data:,Deno.exit()'
+    coverage run -m timeit 'import os'
+    npm --cwd exec test
+    npm --dir exec run x
+    bun run -r ./src/a.ts sh -c 'docker ps'
+    bun run -s x -e 1
+    bun run -e 1
+    bun run --print=1
+    echo code | bun run -
+    echo code | bun run --unlisted x -
+    bun run --parallel build 'docker ps'
+    uv venv -p id
+    uv pip list --python=id
+    uv run --python /usr/bin/id pytest
+    rustc -gClinker=id a.rs
+    rustc -C link-args='-wrapper id' a.rs
+    make CFLAGS=-wrapper LDFLAGS=id
     bash egrep -r KEY .
     git bisect view git -c alias.x=!id x
     git remote -v show origin
@@ -289,6 +347,7 @@ describe("words that run something else", () => {
   `;
   asks`
     bun run curl example.com
+    npm run --filter deploy
     node --run deploy
     deno task deploy
     cmake --build build -t install
@@ -299,7 +358,7 @@ describe("words that run something else", () => {
     yarn run rimraf .claude
   `;
   passes`
-    bash configure
+    chmod +x configure && bash configure
     bash build.sh
     git remote
     npm run build -ws
@@ -311,6 +370,12 @@ describe("words that run something else", () => {
     bun run watch
     bun run build
     bun run sync
+    npm run data:load
+    coverage run --branch -m pytest -x
+    bun run --bun dev -p 3000
+    uv pip list -p .venv/bin/python
+    rustc -C link-arg=-s a.rs
+    make CFLAGS=-O2
     yarn run stranger
     npm test -- --config.a=1
     gcc -Wl,-rpath,@loader_path a.c

@@ -80,10 +80,20 @@ function mayBeAnother(call: Call, world: World, line: Line): boolean {
     return exact(field) === undefined && operands.some((other) => witness(pattern, other.field.text) !== undefined);
   };
   return (
-    call.operands.some(
-      ({ field }) => mayBeRestricted(field) || (call.program.implies && field.text.startsWith(UNKNOWN)),
-    ) || call.unsure.some((field) => mayBeFlag(field, call, restricted, world, line))
+    call.operands.some(({ field }) => mayBeRestricted(field) || mayImplyFlag(field, call, world, line)) ||
+    call.unsure.some((field) => mayBeFlag(field, call, restricted, world, line))
   );
+}
+
+/** `git stash dro[p]` is `git stash drop`, beside a file of that name. */
+function mayImplyFlag({ text, glob }: Field, { program }: Call, { cwd }: World, { files }: Line): boolean {
+  if (!program.implies) return false;
+  if (text.startsWith(UNKNOWN)) return true;
+  if (glob === undefined) return false;
+  const found = files.seen(glob, cwd);
+  if (Object.values(program.implies).some((pattern) => found?.some((path) => pattern.test(path)))) return true;
+  // Of the files that cannot be seen, those with an extension or a folder are taken to be just files.
+  return (!found || files.changed) && !/[./]/.test(glob.replace(/\[.*\]/s, ""));
 }
 
 function mayBeFlag(field: Field, call: Call, restricted: readonly Call[], world: World, line: Line): boolean {

@@ -86,6 +86,8 @@ export class CallReader {
   /** It may be another flag, so it hides no word and narrows no search. */
   #readShortened({ name, guarded, role }: Flag, word: Field, value: Field | undefined): void {
     this.#readListed({ name, ...(guarded && { guarded }) }, word, undefined);
+    // The next word may be its value, and so no subcommand.
+    this.call.globalWords.delete(word);
     if (role && role !== "text" && role !== "include" && role !== "exclude") {
       this.call.uses.push({ role, field: value ?? this.call.words[this.#at] ?? ANYTHING });
     }

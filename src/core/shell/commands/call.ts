@@ -71,6 +71,7 @@ export class Call {
 
   /** Whether a flag that its verdict may rest on is taken back, as `--cached` is by `--no-cached`. */
   undoesFlag(): boolean {
+    if (Object.entries(this.row.undoneBy ?? {}).some((cells) => cells.every((cell) => this.has(cell)))) return true;
     return this.flags
       .filter(({ name, known }) => !known && /^--no-./.test(name))
       .flatMap(({ name }) => flagsStarting(name.replace("no-", ""), this.row))

@@ -1,16 +1,18 @@
 import type { Miss } from "../../scopes/scope.ts";
 import type { Entry } from "../entries.ts";
-import { exact } from "../field.ts";
+import { exact, type Field } from "../field.ts";
 import { judgeExpanded } from "../files/expanded.ts";
 import { type Cwd, type Files, NETWORK, UNKNOWN_FILE } from "../files/files.ts";
 import { foldersAt, judgeContents, judgeDestination, judgeTree } from "../files/folders.ts";
 import { isInlineCode } from "../files/possible-paths.ts";
 import { LIMITS } from "../limits.ts";
 import { type Line, WHY } from "../line.ts";
+import { isPattern } from "../patterns.ts";
 import { isHarmlessOption } from "../variables.ts";
 import type { Call } from "./call.ts";
 import type { Use } from "./call-parts.ts";
 import { judgeCompared } from "./comparing.ts";
+import { judgeOutputs } from "./outputs.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
 import { judgeStaging } from "./staging.ts";
 import { sweepOf } from "./sweeps.ts";
@@ -20,7 +22,6 @@ const IS_PLAIN = {
   awk: isPlainAwk,
   jq: isPlainJq,
   option: isHarmlessOption,
-  version: (text: string) => /^(python|pypy)?\d[\d.]*t?$/.test(text),
   suffix: (text: string) => /^(\.(bak|backup|orig|old|tmp)|[~eE])$/.test(text),
 };
 
@@ -43,6 +44,7 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
   for (const folder of call.subcommands > 0 ? [cwd] : passed) {
     for (const use of call.uses) line.report(judgeUse(use, call, folder, files));
     for (const use of call.program.expands ? call.uses : []) line.report(judgeAsPattern(use, call, folder, files));
+    line.report(judgeOutputs(call, folder, files));
     if (call.program.makes) line.report(judgePlacing(call, folder, files));
   }
   line.report(judgeUnnamed(call, cwd, files));
@@ -54,6 +56,7 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
 }
 
 function judgeAsPattern({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  if (role === "destination") return isPattern(field.text) ? UNKNOWN_FILE : undefined;
   const namesFiles = role === "file" || role === "tree" || role === "target";
   return namesFiles ? judgeExpanded(field, cwd, sweepOf(call, role), files) : undefined;
 }
@@ -81,18 +84,14 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
     case "tree":
     case "target":
       return judgeTree(field, cwd, sweepOf(call, role), files);
-    case "program": {
-      if (text === undefined || /^([-+]|\/dev\/)/.test(text) || isInlineCode(text)) return UNKNOWN_FILE;
-      // Many installed programs are shell scripts, so `bash egrep` runs one.
-      const mayBeInstalled =
-        call.program.searchesPath && !/[/.]/.test(text) && (files.changed || !files.has(text, cwd));
-      return files.file(field, cwd) ?? (mayBeInstalled ? UNKNOWN_FILE : undefined);
-    }
+    case "program":
+      return judgeCode(field, call, cwd, files);
+    case "interpreter":
+      return text === undefined ? UNKNOWN_FILE : judgeInterpreter(text, cwd, files);
     case "sed":
     case "awk":
     case "jq":
     case "option":
-    case "version":
     case "suffix":
       return text !== undefined && text.length <= LIMITS.text && IS_PLAIN[role](text) ? undefined : { why: WHY.script };
     default: {
@@ -101,6 +100,19 @@ function judgeUse({ role, field, isOperand }: Use, call: Call, cwd: Cwd, files: 
       return field.glob !== undefined && matters ? files.file(field, cwd) : undefined;
     }
   }
+}
+
+function judgeCode(field: Field, call: Call, cwd: Cwd, files: Files): Miss | undefined {
+  const text = exact(field);
+  if (text === undefined || /^([-+]|\/dev\/)/.test(text) || isInlineCode(text)) return UNKNOWN_FILE;
+  // Many installed programs are shell scripts, so `bash egrep` runs one.
+  const mayBeInstalled = call.program.searchesPath && !/[/.]/.test(text) && !files.has(text, cwd);
+  return files.file(field, cwd) ?? (mayBeInstalled ? UNKNOWN_FILE : undefined);
+}
+
+function judgeInterpreter(text: string, cwd: Cwd, files: Files): Miss | undefined {
+  if (text.includes("/")) return files.program(text, cwd);
+  return /^(python|pypy|\.venv|(python|pypy)?\d[\d.]*t?)$/.test(text) ? undefined : { why: WHY.guarded };
 }
 
 function judgePlacing(call: Call, cwd: Cwd, files: Files): Miss | undefined {

@@ -113,11 +113,11 @@ function isSeenFolder(path: string, cwd: Cwd, { disk, changed }: Files): boolean
   return !changed && disk?.inspect(resolveLinks(disk, fullPath(path, cwd ?? "")))?.kind === "folder";
 }
 
-function holdsCwd(path: string, cwd: Cwd): boolean {
+export function holdsCwd(path: string, cwd: Cwd): boolean {
   return cwd !== undefined && below(tidy(fullPath(path, cwd)), tidy(cwd)) !== undefined;
 }
 
-function judgeOwnFiles(path: string, cwd: Cwd, { place, context }: Files): Miss | undefined {
+export function judgeOwnFiles(path: string, cwd: Cwd, { place, context }: Files): Miss | undefined {
   if (place?.bounds.holdsOwnFile(path, cwd, context) === false) return undefined;
   // `git restore .` is not aimed at them, so it keeps the scope's `else`.
   const verdict = holdsCwd(path, cwd) ? undefined : place?.own;

@@ -15,8 +15,8 @@ export function possiblePaths(word: string): string[] {
   return [...new Set(parts)].filter((part) => part !== "" && (climbs || part.length < 256 || /^[/~]/.test(part)));
 }
 
-/** A `data:` address with code in it, which Node loads as it would a file. Addresses may hold stray white space. */
-export const isInlineCode = (word: string) => /(^|[=,])data:[^,]{0,99}(script|wasm)/i.test(word.replace(/\s/g, ""));
+/** A `data:` address, which Node and Deno load as they would a file. Addresses may hold stray white space. */
+export const isInlineCode = (word: string) => word.includes(",") && /(^|[=,])data:/i.test(word.replace(/\s/g, ""));
 
 /** Tells `src/a` and `a.txt` from `build` and `1.2.3`, where there is no scope to try them against. */
 export const looksLikePath = (word: string) => /^[.~]|\/|\.[a-z]\w*$/i.test(word);

@@ -46,7 +46,7 @@ export const FILES: Table = {
     values: {
       text: "-e|--extension -t|--type -d|--max-depth -E|--exclude",
       file: "--search-path",
-      folder: "--base-directory",
+      folder: "-C|--base-directory",
       command: "-x|--exec -X|--exec-batch",
     },
     guarded: "-x -X",

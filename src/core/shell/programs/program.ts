@@ -37,8 +37,8 @@ export type Role =
   | "variable"
   /** The name of a shell option, as `set -o` takes it. */
   | "option"
-  /** The version of an interpreter. Any other word would be a program to run. */
-  | "version"
+  /** A Python, by its version or path. Any other word would be a program to run. */
+  | "interpreter"
   /** A value stored in a setting that may name a program. The `allow` entry must name the setting. */
   | "setting"
   /** A script in that language, which may not write files or run commands. */
@@ -69,6 +69,8 @@ export interface Program {
   readonly guarded?: string;
   /** Words that count as a guarded flag wherever they stand, as `@file` does where it brings in more flags. */
   readonly guardedWords?: RegExp;
+  /** Flags that others take back. A `--no-` form always does. */
+  readonly undoneBy?: Readonly<Record<string, string>>;
   /** Operands that stand for a flag, as `+main` does for `--force`. */
   readonly implies?: Readonly<Record<string, RegExp>>;
   /** How the row changes when one of some flags is given. */

@@ -1,6 +1,7 @@
 import { oncePer } from "../../once.ts";
 import { FILES } from "./files.ts";
 import { GIT } from "./git.ts";
+import { JAVASCRIPT } from "./javascript.ts";
 import type { Program, Role, Table } from "./program.ts";
 import { TEXT } from "./text.ts";
 import { TOOLCHAINS } from "./toolchains.ts";
@@ -69,7 +70,7 @@ export function changesRow({ name }: Flag, program: Program): boolean {
   return named.some(([first = ""]) => flagsOf(program).get(first)?.name === name);
 }
 
-const FINDERS = [TOOLCHAINS, WRAPPERS, GIT, TEXT, FILES].map(rowFinder);
+const FINDERS = [JAVASCRIPT, TOOLCHAINS, WRAPPERS, GIT, TEXT, FILES].map(rowFinder);
 
 /** The program that a command word stands for, without its folder, version or extension: `/usr/bin/python3.12`. */
 export function programName(word: string): string {

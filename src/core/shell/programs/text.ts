@@ -104,6 +104,7 @@ export const TEXT: Table = {
       --include-zero --binary --search-zip --no-context-separator --no-mmap`,
     guarded: "--pre --hostname-bin",
     instead: "-e -f --files",
+    undoneBy: { "--files": "--json -l -c --count-matches --files-without-match" },
     when: {
       "--files": { operands: ["text", "file"] },
       "-L|--follow": { follows: true },
