@@ -36,6 +36,7 @@ describe("a flag that the table lacks may take the next word", () => {
     jq -n --argfile a list env
     cp new/settings.json .claude --sparse always
     npm --logl test exec stranger
+    npm -sm test exec stranger
     pnpm --filt test exec id
     echo code | node --title x
     echo code | python3 --check-hash-based-pycs always

@@ -62,7 +62,10 @@ export class CallReader {
   }
 
   #readFlags(word: Field): void {
-    for (const meaning of meaningsOf(word, this.call.row)) this.#readMeaning(meaning, word);
+    const meanings = meaningsOf(word, this.call.row);
+    for (const meaning of meanings) this.#readMeaning(meaning, word);
+    // The next word may be its value, and so no subcommand.
+    if (meanings.some(({ kind }) => kind === "unlisted")) this.call.globalWords.delete(word);
   }
 
   #readMeaning(meaning: Meaning, word: Field): void {
@@ -86,8 +89,6 @@ export class CallReader {
   /** It may be another flag, so it hides no word and narrows no search. */
   #readShortened({ name, guarded, role }: Flag, word: Field, value: Field | undefined): void {
     this.#readListed({ name, ...(guarded && { guarded }) }, word, undefined);
-    // The next word may be its value, and so no subcommand.
-    this.call.globalWords.delete(word);
     if (role && role !== "text" && role !== "include" && role !== "exclude") {
       this.call.uses.push({ role, field: value ?? this.call.words[this.#at] ?? ANYTHING });
     }
