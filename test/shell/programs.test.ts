@@ -154,6 +154,7 @@ describe("what ripgrep passes over", () => {
     ["rg --no-ignore-parent KEY conf", ignoring, "else"],
     ["rg -g '*.json' KEY", ignoring, "else"],
     ["rg KEY conf", { ".gitignore": "conf" }, "else"],
+    ["rg KEY", { ".gitignore": "conf" }, "allow"],
     ["git stash; rg KEY", ignoring, "else"],
     ["git init conf; rg KEY", ignoring, "else"],
     ["git rm -f '*ignore'; git add .", ignoring, "else"],
