@@ -8,6 +8,8 @@ import { HOST, NODE_VERSION, pinnedNode } from "./node.mjs";
 const NODE_FLAGS = [
   // A small young generation halves the memory of a long stream.
   "--max-semi-space-size=4",
+  // A hook then ends before its first collection.
+  "--min-semi-space-size=4",
   "--v8-pool-size=1",
   // Otherwise any process of the same user could open a debugger on the gate.
   "--disable-sigusr1",

@@ -4,7 +4,7 @@ import type { Gate } from "../gate/gate.ts";
 import { writeReplies } from "../wire/json-writer.ts";
 import { type Line, LineSplitter } from "../wire/lines.ts";
 import { requestFromLine } from "../wire/request.ts";
-import { garbageCollector, keepHeapSmall } from "./small-heap.ts";
+import { collectGarbage, collectIfGrown } from "./small-heap.ts";
 
 export interface Pipe {
   readonly input: Iterable<Buffer> | AsyncIterable<Buffer>;
@@ -26,7 +26,7 @@ export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
   let bytes = 0;
   for await (const chunk of pipe.input) {
     bytes += chunk.length;
-    if (bytes > SHORT_STREAM_BYTES) keepHeapSmall();
+    if (bytes > SHORT_STREAM_BYTES) collectIfGrown();
     await answerLines(gate, pipe, splitter.push(chunk));
   }
   await answerLines(gate, pipe, splitter.end());
@@ -34,7 +34,7 @@ export async function servePipe(gate: Gate, pipe: Pipe): Promise<void> {
 
 async function answerLines(gate: Gate, pipe: Pipe, lines: readonly Line[]): Promise<void> {
   // V8 lets the copies of a long line pile up past a small container's limit.
-  const collect = lines.some(isLong) ? garbageCollector() : undefined;
+  const collect = lines.some(isLong) ? collectGarbage : undefined;
   for (let start = 0; start < lines.length; start += LINES_PER_COMMIT) {
     collect?.();
     const requests = lines.slice(start, start + LINES_PER_COMMIT).map((line) => requestFromLine(line, pipe.caller));

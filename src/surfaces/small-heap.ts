@@ -1,25 +1,46 @@
-// The binary must fit a small container. The package runs on its user's Node, and leaves that alone.
+// The binary must fit a small container, and V8 alone lets a heap grow to several times what is live.
+// The package runs on its user's Node, and leaves that as it is.
 import { once } from "../core/once.ts";
 
 const FLAGS = [
   // Pending actions are soon evicted, and would fill the old generation if they were put there at once.
   "--no-allocation-site-pretenuring",
-  // Left alone, V8 lets the heap grow to several times what is live before it collects.
-  "--memory-saver-mode",
-  // Each compiler keeps memory of its own, and more for a function with much inlined.
+  // Each compiler keeps memory of its own.
   "--no-maglev",
-  "--max-inlined-bytecode-size-cumulative=400",
-  "--expose-gc",
 ];
+/** The young generation takes up to 4 MiB of this. */
+const LEAST_GROWTH = 9 * 1024 * 1024;
 
-/** Under these flags no code cache fits, not even Node's own, so a short process does without. Gives whether they are set. */
-export const keepHeapSmall = once(() => {
-  const isBinary = process.getBuiltinModule("node:sea").isSea();
-  if (isBinary) process.getBuiltinModule("node:v8").setFlagsFromString(FLAGS.join(" "));
-  return isBinary;
-});
+const isBinary = once(() => process.getBuiltinModule("node:sea").isSea());
+const v8 = once(() => process.getBuiltinModule("node:v8"));
+const heapBytes = () => v8().getHeapStatistics().used_heap_size;
+let mostBytes = 0;
+
+/** Under these no code cache fits, not even Node's own. So they are not set at start, and a short process does without. */
+function setFlagsWith(flag: string): void {
+  v8().setFlagsFromString([...FLAGS, flag].join(" "));
+}
 
 /** V8 gives its collector only to a context that was made after the flag was set. */
-export const garbageCollector = once((): (() => void) | undefined =>
-  keepHeapSmall() ? process.getBuiltinModule("node:vm").runInNewContext("gc") : undefined,
-);
+const collector = once((): (() => void) => {
+  setFlagsWith("--expose-gc");
+  return process.getBuiltinModule("node:vm").runInNewContext("gc");
+});
+
+/** Makes V8 collect early. It is slower and less exact than `collectIfGrown`, but needs no loop to be called from. */
+export function keepHeapSmall(): void {
+  if (isBinary()) setFlagsWith("--memory-saver-mode");
+}
+
+export function collectGarbage(): void {
+  if (!isBinary()) return;
+  collector()();
+  const liveBytes = heapBytes();
+  // A collection costs as much as is live, so a larger heap may grow further before the next.
+  mostBytes = liveBytes + Math.max(LEAST_GROWTH, liveBytes / 2);
+}
+
+/** The first call always collects, and so sets the flags. */
+export function collectIfGrown(): void {
+  if (isBinary() && heapBytes() > mostBytes) collectGarbage();
+}
