@@ -7,6 +7,7 @@ import { loadPolicy } from "../policy/load.ts";
 import { readTextFile, saveTextFile } from "../policy/text-file.ts";
 import { isPostgres, openStore } from "../store/open.ts";
 import { COMMON_TOOLS } from "../surfaces/hooks/common-tools.ts";
+import { dropExclusion, excludeFromGit } from "../surfaces/hooks/git-exclude.ts";
 import type { Host } from "../surfaces/hooks/host.ts";
 import { HOST_TIMEOUT_SECONDS, isBare, withHooks, withoutHooks } from "../surfaces/hooks/install.ts";
 import { userSettingsFile } from "../surfaces/hooks/places.ts";
@@ -21,14 +22,24 @@ interface Options extends HookOptions {
   readonly json?: boolean;
 }
 
+interface Outcome {
+  readonly file: string;
+  readonly text: string;
+  readonly changed: boolean;
+}
+
 export async function install(host: Host, options: Options): Promise<void> {
   const { policy } = loadPolicy(policyFile(options));
   const state = hookState(options, policy.needsState, ".");
   const words = hookWords(host, options, state);
   // Hooks that cannot open their state would block every call.
   if (!options.dryRun) await (await openStore(state)).close();
+  const outcome = change(host, options, (text, file) => withHooks(text, file, host, words));
   const notes = [host.settings.next];
-  if (!options.user) notes.push("The file holds this machine's paths, so keep it out of Git.");
+  const list = options.dryRun ? undefined : excludeFromGit(outcome.file);
+  if (list !== undefined)
+    notes.push(visible(`The file holds this machine's paths, so ${list} now keeps it out of Git.`));
+  else if (!options.user) notes.push("The file holds this machine's paths, so keep it out of Git.");
   if (![...Object.values(COMMON_TOOLS), ...host.tools.keys()].some((name) => policy.tools.has(name))) {
     notes.push(
       `The policy names none of ${host.title}'s own tools, so all are denied. \`remit init --preset coding\` writes one that does.`,
@@ -40,11 +51,13 @@ export async function install(host: Host, options: Options): Promise<void> {
       'To approve them instead, run `remit keygen me --out ~/.remit/me.key` and write "by": ["me"].',
     );
   }
-  change(host, options, (text, file) => withHooks(text, file, host, words), notes);
+  report(outcome, options, notes);
 }
 
 export function uninstall(host: Host, options: Options): void {
-  change(host, options, withoutHooks, []);
+  const outcome = change(host, options, withoutHooks);
+  if (!options.dryRun) dropExclusion(outcome.file);
+  report(outcome, options, []);
 }
 
 /** Every path is pinned, so that neither the folder nor the environment in which a hook starts can change it. */
@@ -70,7 +83,7 @@ function hookWords(host: Host, options: Options, state: string): string[] {
   ];
 }
 
-function change(host: Host, options: Options, edit: (text: string, file: string) => string, notes: string[]): void {
+function change(host: Host, options: Options, edit: (text: string, file: string) => string): Outcome {
   const file = resolve(options.settings ?? (options.user ? userSettingsFile(host) : host.settings.projectFile));
   const found = existsSync(file) ? readTextFile(file, "settings") : "";
   const before = found.trim() === "" ? "{}\n" : found;
@@ -80,7 +93,10 @@ function change(host: Host, options: Options, edit: (text: string, file: string)
     if (isBare(text, host) && lstatSync(file).isFile()) rmSync(file);
     else saveTextFile(file, text);
   }
+  return { file, text, changed };
+}
 
+function report({ file, text, changed }: Outcome, options: Options, notes: string[]): void {
   if (options.json) printJson({ file, changed, written: changed && !options.dryRun, text, notes });
   else if (options.dryRun) {
     warn(visible(`${changed ? "Would write" : "Would not change"} ${file}:`));

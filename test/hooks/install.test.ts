@@ -5,7 +5,7 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { HOSTS as KNOWN } from "../../src/surfaces/hooks/hosts/all.ts";
 import { withHooks, withoutHooks } from "../../src/surfaces/hooks/install.ts";
-import { remit, scratchFolder } from "../support/cli.ts";
+import { remit, scratchEnv, scratchFolder } from "../support/cli.ts";
 import { before, effectOf, HOSTS, policyOf, SHELL } from "./events.ts";
 
 const policy = policyOf({ "coding.shell": { scope: { command: { shell: { allow: ["echo"] } } } } });
@@ -131,4 +131,22 @@ test("installing says so if the policy names none of the host's tools", () => {
   expect(notes(policyOf({ refund: {} }))).toContain("all are denied");
   expect(notes(policy)).not.toContain("all are denied");
   expect(notes(policy)).toContain("keep it out of Git");
+});
+
+test.skipIf(spawnSync("git", ["--version"]).status !== 0)("Git does not take a new settings file (needs git)", () => {
+  const top = scratchFolder({ "a [1]/policy.json": policy });
+  const cwd = join(top, "a [1]");
+  const git = (...args) => spawnSync("git", args, { cwd: top, env: scratchEnv(), encoding: "utf8" }).stdout;
+  git("init");
+  const list = textOf(top, ".git/info/exclude");
+  remit(["hook", "install", "claude", "--dry-run"], { cwd });
+  expect(textOf(top, ".git/info/exclude")).toBe(list);
+
+  expect(remit(["hook", "install", "claude"], { cwd }).stdout).toContain(".git/info/exclude");
+  remit(["hook", "install", "claude"], { cwd });
+  git("add", "-A");
+  expect(git("ls-files")).toBe("a [1]/policy.json\n");
+
+  remit(["hook", "uninstall", "claude"], { cwd });
+  expect(textOf(top, ".git/info/exclude")).toBe(list);
 });
