@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { globProblem } from "../../src/core/scopes/glob.ts";
 import { shellEntryProblem } from "../../src/core/shell/entry-text.ts";
 import { allow, ask, deny, except, spare } from "../../src/policy/presets/coding-shell.ts";
@@ -294,4 +294,18 @@ test("without a cwd, a program that would go through its folder is not allowed",
   const verdicts = (...all) => [...new Set(all.map((line) => nowhere(line).verdict))];
   expect(verdicts("rg KEY", "grep -r KEY", "git grep --untracked KEY", "git add -A")).toEqual(["else"]);
   expect(verdicts("git status", "ls", "echo a | grep a", `rg KEY ${cwd}/src`)).toEqual(["allow"]);
+});
+
+describe("a wildcard that happens to match the policy", () => {
+  lines(judge, "else")`
+    cat *.json
+    wc -l ./*
+    grep -rn TODO *
+  `;
+  lines(judge, "deny")`
+    sed -i s/a/b/ *.json
+    cat *.json > policy.json
+    cat *.json policy.json
+    cat pol*
+  `;
 });

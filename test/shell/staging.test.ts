@@ -80,6 +80,40 @@ describe.skipIf(!hasGit)("a line asks just when Git would stage a secret (needs 
     expect([verdictOn("git add .gitignore .", cwd), verdictOn(line, cwd)]).toEqual(["allow", "else"]);
   });
 
+  describe("after Git has changed the work tree in the same line", () => {
+    const history = `echo dist > .gitignore && git add .gitignore && git commit -qm a && git branch old
+      echo .env > .gitignore && git commit -qam b`;
+    const cwd = hasGit && repository({ ".env": SECRET }, history);
+    test.each([
+      ...["checkout old", "switch old", "checkout -b x old", "switch -c x old", "checkout -b x --track old"],
+      ...["revert --no-edit HEAD", "reset --keep old", "reset --kee old", "restore -SW -s old .gitignore"],
+      ...["checkout -b x", "switch -c x", "checkout -q -b x", "reset", "reset --soft old", "restore --staged ."],
+    ])("git %s", (first) => {
+      const line = `git status && git ${first} && git add -A`;
+      expect(verdictOn(line, cwd)).toBe(leaks(line, cwd) ? "else" : "allow");
+    });
+
+    test.each([
+      "git stash && git add -A",
+      "git merge old; git add .",
+      "git switch old && git stash -u",
+      "for a in 1 2; do git add -A; git switch old; done",
+      "for a in $(ls); do git add -A; git switch old; done",
+      "while true; do git add -A; git switch old; done",
+      "(sleep 1; git add -A) & git switch old",
+      "(sleep 1; git add -A) | git switch old",
+      "cat <(sleep 1; git add -A) | head -0; git switch old",
+      "(sleep 1; git add -A) & echo > .gitignore",
+      "(sleep 1; rg --hidden KEY) & echo > .gitignore",
+    ])("%s asks", (line) => expect(verdictOn(line, cwd)).toBe("else"));
+
+    test.each([
+      "git add -A && git commit -m x 2>&1 | tail -3 && git switch old",
+      "for a in $(ls); do git add -A; done; git switch old",
+      "npm start & git add -A",
+    ])("%s passes", (line) => expect(verdictOn(line, cwd)).toBe("allow"));
+  });
+
   test("a repository that the line makes obeys the folder's .gitignore", () => {
     const verdicts = [".env\n", ""].map((rules) =>
       verdictOn("git init && git add .", scratchFolder({ ".env": SECRET, ".gitignore": rules })),

@@ -25,6 +25,8 @@ export function shellScope(options: ShellOptions, policyFolder: string): ScopeCh
     try {
       limit(value.length, "length");
       grammar.text(value, newShell(context.cwd), line);
+      // What runs in the background may meet the ignore rules that the rest of the line leaves.
+      if (line.hasBackground && line.files.ruleChanges > 0) grammar.text(value, newShell(context.cwd), line);
       // A shell that stays open could call these later, with any arguments.
       for (const [callee, world] of line.uncalled) {
         grammar.call(callee, { ...world, variables: new Map(), parameters: undefined, inFunction: true }, line);

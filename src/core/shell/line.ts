@@ -44,6 +44,8 @@ export class Line {
   printed = "";
   /** Whether the command at hand may get input from a pipe or a redirection. */
   feedsInput = false;
+  /** Set once a part of the line may still be running when later ones start. */
+  hasBackground = false;
   #part = "";
   #rank = 0;
   #depth = 0;

@@ -8,6 +8,9 @@ import { judgeContents } from "../files/folders.ts";
 import { pathspecTest } from "../files/sweep.ts";
 import type { Call } from "./call.ts";
 
+const STAGES = "may stage a file that Git does not ignore, and that";
+const STAGES_LATER = "follows a command that may change what Git ignores, and so may stage a file that";
+
 /** Must come before the command's own words are judged, since `git add .gitignore` does not change that file. */
 export function judgeStaging(call: Call, cwd: Cwd, files: Files): Miss | undefined {
   const { stages, forced } = call.program;
@@ -20,14 +23,16 @@ export function judgeStaging(call: Call, cwd: Cwd, files: Files): Miss | undefin
   const repository = disk && repositoryOf(here, disk);
   const top = repository ?? here;
   const git = files.git();
-  const readsRules = !forced && !files.namedIgnoreFile;
+  const rulesMayDiffer = files.namedIgnoreFile || files.rewritten;
+  const readsRules = !forced && !rulesMayDiffer;
+  const does = rulesMayDiffer ? STAGES_LATER : STAGES;
   const isIgnored = (path: string, isFolder: boolean) =>
     readsRules && git?.ignores(path, isFolder, files.madeRepository ? here : top);
 
   function judgeUnder(folder: string, matches = (_path: string) => true): Miss | undefined {
     const enters = (path: string) => !path.endsWith("/.git") && !isIgnored(path, true);
     const keeps = (path: string) => matches(path) && !isIgnored(path, false) && !git?.tracks(path);
-    return judgeContents(folder, cwd, { enters, keeps }, files, "may stage a file that Git does not ignore, and that");
+    return judgeContents(folder, cwd, { enters, keeps }, files, does);
   }
 
   /** Git takes a word both as a name and as a pattern. */

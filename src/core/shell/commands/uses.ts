@@ -39,10 +39,11 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
   }
   const cwd = passed.at(-1);
   line.report(judgeStaging(call, cwd, files));
-  if (call.program.rewrites) files.rewritten = true;
+  const { rewrites } = call.program;
+  if (rewrites === "operands" ? call.operands.length > call.subcommands : rewrites) files.rewritten = true;
   // `git -C` moves before all else. `tar -C` moves only for some of its words.
   for (const folder of call.subcommands > 0 ? [cwd] : passed) {
-    for (const use of call.uses) line.report(judgeUse(use, call, folder, files));
+    for (const use of call.uses) line.report(unlessUnaimed(judgeUse(use, call, folder, files), use, call));
     for (const use of call.program.expands ? call.uses : []) line.report(judgeAsPattern(use, call, folder, files));
     line.report(judgeOutputs(call, folder, files));
     if (call.program.makes) line.report(judgePlacing(call, folder, files));
@@ -53,6 +54,12 @@ export function judgeUses(call: Call, start: Cwd, entries: readonly Entry[], lin
   const namesSetting = entries.some((entry) => entry.call().operands.length > call.subcommands);
   if (call.fieldsAs("setting").length > 0 && !namesSetting) line.refuse(WHY.guarded);
   return cwd;
+}
+
+/** `cat *.json` is not aimed at the policy, so it keeps the scope's `else`, which a user may lift. */
+function unlessUnaimed(miss: Miss | undefined, { field }: Use, call: Call): Miss | undefined {
+  const isUnaimed = miss?.verdict === "deny" && call.program.onlyReads && /^(\.\/)?\*[^/]*$/.test(field.glob ?? "");
+  return isUnaimed ? { why: "reads one of Remit's own files through a wildcard", detail: miss.detail } : miss;
 }
 
 function judgeAsPattern({ role, field }: Use, call: Call, cwd: Cwd, files: Files): Miss | undefined {

@@ -49,6 +49,11 @@ export class Files {
     return worded("names a file that", bounds.check(path, cwd, this.context));
   }
 
+  /** Counts the ways in which the line may have changed what is ignored. */
+  get ruleChanges(): number {
+    return Number(this.namedIgnoreFile) + Number(this.rewritten) + Number(this.madeRepository);
+  }
+
   noteIgnoreFile(path: string): void {
     this.namedIgnoreFile ||= /\.(git|rg)?ignore$/i.test(path);
   }

@@ -28,6 +28,8 @@ const MERGE: Program = {
 /** It changes or deletes the files that its patterns match. */
 const CHANGER: Program = { operands: ["target"], expands: true };
 
+const FETCH: Program = { operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` };
+
 const FROM_FILE = "--pathspec-from-file";
 
 const COMMANDS: Table = {
@@ -77,18 +79,35 @@ const COMMANDS: Table = {
     rewrites: true,
     operands: ["text"],
     values: { text: "-c|--create" },
+    plain: "-q|--quiet",
     guarded: "-f|--force|--discard-changes -C|--force-create --orphan",
+    when: { "-c": { rewrites: "operands" }, "-f --orphan": { rewrites: true } },
   },
-  checkout: { ...CHANGER, rewrites: true, values: { text: "-b" }, guarded: `-f|--force -B ${FROM_FILE}` },
+  checkout: {
+    ...CHANGER,
+    rewrites: true,
+    values: { text: "-b" },
+    plain: "-q|--quiet",
+    guarded: `-f|--force -B ${FROM_FILE}`,
+    when: { "-b": { rewrites: "operands" }, "-f": { rewrites: true } },
+  },
   restore: {
     ...CHANGER,
+    rewrites: true,
     values: { text: "-s|--source" },
     plain: "-q|--quiet",
     guarded: FROM_FILE,
-    when: { "-S|--staged": REVISIONS, "-W|--worktree": { operands: ["target"] } },
+    when: {
+      "-S|--staged": { ...REVISIONS, rewrites: false },
+      "-W|--worktree": { operands: ["target"], rewrites: true },
+    },
   },
-  reset: { ...REVISIONS, rewrites: true, guarded: `--hard --merge ${FROM_FILE}` },
-  clean: { ...CHANGER, plain: "-n|--dry-run", guarded: "-f|--force -i|--interactive" },
+  reset: {
+    ...REVISIONS,
+    guarded: `--hard --merge ${FROM_FILE}`,
+    when: { "--hard --merge --keep": { rewrites: true } },
+  },
+  clean: { ...CHANGER, rewrites: true, plain: "-n|--dry-run", guarded: "-f|--force -i|--interactive" },
   rm: {
     ...CHANGER,
     plain: "-r -f|--force -q|--quiet --ignore-unmatch",
@@ -114,11 +133,12 @@ const COMMANDS: Table = {
     implies: { "--force": /^\+/, "--delete": /^:./, "--exec": /^ext::/ },
     guarded: `-f|--force --force-with-lease -d|--delete --mirror --prune ${REMOTE}`,
   },
-  "fetch pull ls-remote": { rewrites: true, operands: ["maybe", "text"], guarded: `-s|--strategy ${REMOTE}` },
+  "fetch ls-remote": FETCH,
+  pull: { ...FETCH, rewrites: true },
   clone: { guarded: `-u -c|--config --template ${REMOTE}` },
   init: { stages: "afresh", values: { text: "-b|--initial-branch" }, guarded: "--template --separate-git-dir" },
   archive: { ...REVISIONS, values: { file: "-o|--output" }, guarded: `--remote ${REMOTE}` },
-  "apply am": { operands: ["file"], guarded: "--unsafe-paths" },
+  "apply am": { rewrites: true, operands: ["file"], guarded: "--unsafe-paths" },
   config: {
     // A name followed by a value sets it, and many settings name a program.
     operands: ["text", "setting"],
@@ -132,14 +152,18 @@ const COMMANDS: Table = {
     guarded: "--change --connect",
   },
   worktree: { implies: { "--delete": /^(remove|prune)$/ }, guarded: "--delete" },
-  submodule: { commands: { foreach: { operands: ["joined"], plain: "--recursive" } }, plain: "-q|--quiet" },
+  submodule: {
+    rewrites: true,
+    commands: { foreach: { operands: ["joined"], plain: "--recursive" } },
+    plain: "-q|--quiet",
+  },
   bisect: {
     rewrites: true,
     commands: { run: { operands: ["command"] }, "visualize view": { operands: ["command"], opaque: true } },
   },
   "difftool mergetool": { ...REVISIONS, values: { line: "-x|--extcmd" }, guarded: "-x -t|--tool" },
   "filter-branch": { opaque: true },
-  "*": {},
+  "*": { rewrites: true },
 };
 
 export const GIT: Table = {

@@ -103,8 +103,8 @@ export interface Program {
    * a repository, in which the ignore files of the folders above no longer count.
    */
   readonly stages?: "operands" | "all" | "none" | "afresh";
-  /** It may change any tracked file, and so what Git ignores. */
-  readonly rewrites?: true;
+  /** It may change any tracked file, and so what Git ignores: always, or only if it has `operands`. */
+  readonly rewrites?: boolean | "operands";
   /** It stages ignored files too. */
   readonly forced?: true;
   /** It sets the variables that stand before the command that it runs. */

@@ -77,7 +77,7 @@ function walkList(statements: readonly Statement[], start: Worlds, line: Line, i
   statements.forEach(({ command, background }, at) => {
     const worlds = after(outcome);
     if (worlds.length > 0) last = worlds;
-    if (background) line.files.changed = true;
+    if (background) line.files.changed = line.hasBackground = true;
     // Commands after `exit` are judged all the same.
     const next = walk(command, last, line);
     if (worlds.length > 0) outcome = background ? either(worlds) : next;
@@ -102,7 +102,7 @@ function walkOne(node: Exclude<Node, CompoundList>, world: World, line: Line): O
     case "AndOr":
       return walkAndOr(node, world, line);
     case "Pipeline":
-      return walkPipeline(node, world, line);
+      return inAnyOrder(line, () => walkPipeline(node, world, line));
     case "BraceGroup":
       return walk(node.body, [world], line);
     case "Redirected":
@@ -230,6 +230,14 @@ function calculate(expression: string, world: World, line: Line): World {
   return next ?? world;
 }
 
+/** Commands that repeat or run side by side may meet the ignore rules that one of the later ones leaves. */
+function inAnyOrder<T>({ files }: Line, walkAll: () => T): T {
+  const before = files.ruleChanges;
+  const result = walkAll();
+  if (files.ruleChanges > before) walkAll();
+  return result;
+}
+
 /** The states after any number of passes through a loop. */
 function repeat(start: Worlds, line: Line, pass: (worlds: Worlds) => Worlds): Outcome {
   let worlds = union(start);
@@ -240,7 +248,7 @@ function repeat(start: Worlds, line: Line, pass: (worlds: Worlds) => Worlds): Ou
     known = worlds.length;
     worlds = union(
       worlds,
-      withJumps(line, () => pass(fresh)),
+      inAnyOrder(line, () => withJumps(line, () => pass(fresh))),
     );
   }
   return either(worlds);

@@ -110,6 +110,7 @@ function markPart(part: WordPart, whole: boolean, world: World, line: Line): str
       return part.text === "$(pwd)" ? markVariable("PWD", whole, world, line) : unknown;
     case "ProcessSubstitution":
       line.feedsInput ||= part.operator === ">";
+      line.hasBackground = true;
       line.grammar.script(part.script, world, line);
       return "/dev/fd/63";
     case "ArithmeticExpansion": {
