@@ -9,7 +9,7 @@ import { judged, report } from "./harness/report.mjs";
 import { remitPolicy, requests } from "./harness/workload.mjs";
 
 const LINES = 1_000_000;
-const command = [...binaryCommand(), "decide", "--policy", scratchFile("policy.json", remitPolicy())];
+const binary = binaryCommand();
 
 /** Makes a request one that needs approval, and like no other. */
 const unanswered = (request, id = request.caller.id) => ({
@@ -25,9 +25,10 @@ const loads = {
   "Unanswered approvals, each from a new caller": (request) => unanswered(request, `user-${request.id}`),
 };
 
-function* chunks(reshape) {
+function* chunks(reshape, tools) {
   const chunk = [];
-  for (const request of requests(LINES)) if (chunk.push(reshape(request)) === 1000) yield ndjson(chunk.splice(0));
+  for (const request of requests(LINES, tools))
+    if (chunk.push(reshape(request)) === 1000) yield ndjson(chunk.splice(0));
 }
 
 const LONG_LINES = 20;
@@ -40,14 +41,18 @@ function* longLines(text) {
 }
 
 const rows = [];
-async function measure(name, input, { count = LINES, most = 40, state = "memory", env = ENV } = {}) {
+async function measure(name, input, { count = LINES, most = 40, state = "memory", env = ENV, tools } = {}) {
+  const command = [...binary, "decide", "--policy", scratchFile("policy.json", remitPolicy(tools))];
   const { lines, mebibytes, threads } = await peakUnderLoad([...command, "--state", state], input, { env });
   assert.equal(lines, count);
-  const verdict = judged(mebibytes <= most && threads <= 16, `≤ ${most} MiB, ≤ 16`);
+  const verdict = most && judged(mebibytes <= most && threads <= 16, `≤ ${most} MiB, ≤ 16`);
   rows.push({ Load: name, "RssAnon, MiB": mebibytes.toFixed(1), Threads: threads, ...verdict });
 }
 
 for (const [name, reshape] of Object.entries(loads)) await measure(name, chunks(reshape));
+for (const tools of [500, 5000]) {
+  await measure(`The usual mix, ${tools} tools`, chunks(loads["The usual mix"], tools), { tools, most: null });
+}
 // The container's own limit, and its setting for the C library.
 const [, variable, value] = readFileSync(join(ROOT, "Dockerfile"), "utf8").match(/^ENV (MALLOC\w+)=(\d+)$/m);
 const inContainer = { most: 64, env: { ...ENV, [variable]: value } };
