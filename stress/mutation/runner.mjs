@@ -1,8 +1,9 @@
 // A test runner for Stryker. Vitest takes seconds to load the tests anew for each mutant; this bundles them once, and
 // evaluates the bundle afresh in milliseconds.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { compileFunction } from "node:vm";
 import { build } from "esbuild";
@@ -42,7 +43,8 @@ class Runner {
   }
 
   async init() {
-    mkdirSync("scratch", { recursive: true });
+    // Not in Stryker's sandbox, which lies in this repository: some tests need a folder that is in none.
+    this.scratch = join(tmpdir(), `remit-mutation-${basename(process.cwd())}`);
     const contents = this.group.tests.map((file) => `require("./${file}");`).join("");
     const { outputFiles } = await build({
       stdin: { contents, resolveDir: process.cwd() },
@@ -56,6 +58,10 @@ class Runner {
       define: { "import.meta.url": JSON.stringify(pathToFileURL(resolve("test/support/cli.ts"))) },
     });
     this.bundle = compileFunction(outputFiles[0].text, ["require"]);
+  }
+
+  dispose() {
+    rmSync(this.scratch, { recursive: true, force: true });
   }
 
   async dryRun() {
@@ -110,6 +116,8 @@ class Runner {
 
   /** Evaluates the tests and the source afresh, with the little of Vitest that these tests use. */
   async collect() {
+    rmSync(this.scratch, { recursive: true, force: true });
+    mkdirSync(this.scratch);
     const [tests, suites] = [[], []];
     const { skip, cases } = this.group;
     const into = (list) => {
@@ -119,9 +127,10 @@ class Runner {
           add(`${name} ${String(row[0]).slice(0, 100)}`, () => run(...row));
         }
       };
+      add.skipIf = (isSkipped) => (isSkipped ? into([]) : add);
       return add;
     };
-    const provided = { scratchRoot: resolve("scratch"), caseFolders: cases };
+    const provided = { scratchRoot: this.scratch, caseFolders: cases };
     const vitest = {
       test: into(tests),
       describe: into(suites),
