@@ -3,19 +3,10 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { allow, ask, deny, except, spare } from "../../src/policy/presets/coding-shell.ts";
-import { scratchEnv, scratchFolder } from "../support/cli.ts";
+import { allow, except } from "../../src/policy/presets/coding-shell.ts";
+import { scratchEnv } from "../support/cli.ts";
 import { judgeWith, lines } from "./judge.ts";
-
-const OWN = ["policy.json", ".claude/settings.json"];
-const FILES = [...OWN, ".env", "conf/secrets.json", "app/.env", "src/a.ts", "new/settings.json", "list", "configure"];
-
-function project(files = {}, { repository = true, entries = [] } = {}) {
-  const cwd = scratchFolder({ ...Object.fromEntries(FILES.map((file) => [file, ""])), ...files });
-  if (repository) execFileSync("git", ["init", "-q"], { cwd, env: scratchEnv() });
-  const spec = { allow: [...allow, ...entries], ask, deny, paths: { under: [cwd], except, spare, own: "deny" } };
-  return { cwd, judge: judgeWith(spec, { cwd, ownFiles: OWN.map((file) => join(cwd, file)) }) };
-}
+import { project } from "./project.ts";
 
 const { judge } = project({ "node_modules/.bin/stranger": "" });
 const passes = lines(judge, "allow");
@@ -33,6 +24,14 @@ describe("a flag that the table lacks may take the next word", () => {
     git grep --untracked --threads 1 KEY
     sed -l p '1e id' list
     sed --line-len p '1e id' list
+    sed -lep '1e id' list
+    sed -l -ep '1e id' list
+    sed -l --expression=p '1e id' list
+    sed -l --expr=p '1e id' list
+    rg --context-separator -eKEY src
+    diff -rN -L --exclude=.env new app
+    diff -rN -Lx.env new app
+    tar cf - -L --exclude=.env app
     jq -n --argfile a list env
     cp new/settings.json .claude --sparse always
     npm --logl test exec stranger
@@ -55,6 +54,15 @@ describe("a flag that the table lacks may take the next word", () => {
     rg -n --pcre2 --column KEY src
     grep -r --context 2 KEY src
     grep -3 KEY list
+    grep -rn3 --include='*.ts' KEY .
+    rg --unlisted --glob='*.ts' KEY src
+    rg --unlisted --glob='*.ts' --regexp=KEY src
+    sed --debug --expression=p list
+    diff -ruN --exclude=.env new app
+    diff -qr -x .env new app
+    tar -czf a.tgz -p --exclude=.env app
+    tar --exclude-vcs --exclude=.env -czf a.tgz app
+    gcc -Wall -Isrc -O2 -DA -Wextra -Lsrc -g -DB -pg -Inew -O0 -DC -g3 -DD -pipe -DE a.c
     jq -Mc --tab . list
     cp list -v src
     git rm -r --cached .

@@ -1,5 +1,5 @@
 import { ANYTHING, exact, type Field, isSingle, UNKNOWN } from "../field.ts";
-import { changesRow, type Flag, flagsOf, rowFinder } from "../programs/table.ts";
+import { changesOthers, type Flag, flagsOf, rowFinder } from "../programs/table.ts";
 import type { Call } from "./call.ts";
 import { type Operand, RUNS_REST } from "./call-parts.ts";
 import { type Meaning, meaningsOf } from "./flag-word.ts";
@@ -124,7 +124,7 @@ export class CallReader {
   #noteWords(flag: Flag, word: Field, taken: readonly Field[]): void {
     const { row, ambiguous, globalWords, guardedWords, unsure } = this.call;
     // An interpreter takes no flag for another's value.
-    if (this.#doubtful && (taken.length > 0 || (!row.input && changesRow(flag, row)))) ambiguous.push(word);
+    if (this.#doubtful && (taken.length > 0 || (!row.input && changesOthers(flag, row)))) ambiguous.push(word);
     for (const each of [word, ...taken]) {
       if (row.commands || row.operands?.[0] === "command") globalWords.add(each);
       if (flag.guarded) guardedWords.add(each);

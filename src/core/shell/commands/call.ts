@@ -23,7 +23,7 @@ export class Call {
   /** The words that make up each known flag before a subcommand or a wrapped command, and each guarded flag. */
   readonly globalWords = new Set<Field>();
   readonly guardedWords = new Set<Field>();
-  /** Flags that hide later words or change the row, but could themselves be the value of a flag that the table lacks. */
+  /** Flags that hide or change other words, but could themselves be the value of a flag that the table lacks. */
   readonly ambiguous: Field[] = [];
   subcommands = 0;
   /** Whether a flag that the table lacks follows the last subcommand. */

@@ -29,6 +29,9 @@ interface Launch {
 const BASH_ONLY =
   /\$['"]|&>|\[\[|(?<!\$)\(\(|\w\+=|(^|[;&|({\n]) ?(function|source|pushd|popd|declare|typeset|select)\s/;
 
+/** Stands in for a flag that was taken as a value. A count means nothing, and leaves no doubt on the next word. */
+const IDLE_FLAG: Field = { text: "-1" };
+
 /** Judges one command, and each that it runs in turn. */
 export function judgeCommand(words: readonly Field[], world: World, line: Line, launch: Launch): Outcome {
   if (words.length === 0) return either([world]);
@@ -45,7 +48,7 @@ export function judgeCommand(words: readonly Field[], world: World, line: Line, 
   // A flag that may be another's value hides no word, so the command is also judged without it.
   const doubtful = call.listed ? call.ambiguous.filter((each) => words.includes(each)) : [];
   for (const word of doubtful) {
-    const others = words.toSpliced(words.indexOf(word), 1);
+    const others = words.with(words.indexOf(word), IDLE_FLAG);
     line.within(undefined, () => judgeCommand(others, world, line, { ...launch, inShell: false }));
   }
   const cwd = judgeUses(call, world.cwd, entries, line);

@@ -82,7 +82,7 @@ export const FILES: Table = {
   tar: {
     syntax: "bundle",
     operands: ["tree"],
-    plain: "-c|--create -t|--list -v|--verbose -z|--gzip -j|--bzip2 -J|--xz --zstd --exclude-vcs",
+    plain: "-c|--create -t|--list -v|--verbose -z|--gzip -j|--bzip2 -J|--xz --zstd --exclude-vcs -p",
     // It reads escapes in names, so `\056env` is `.env`.
     guardedWords: /\\/,
     values: {

@@ -64,9 +64,10 @@ export function flagsStarting(start: string, program: Program): Flag[] {
   return [...flagsOf(program)].flatMap(([spelling, flag]) => (spelling.startsWith(start) ? flag : []));
 }
 
-/** Whether a row's `when` names a flag. */
-export function changesRow({ name }: Flag, program: Program): boolean {
-  const named = spellingsIn(Object.keys(program.when ?? {}).join(" "));
+/** Whether a flag changes what the other words are, or which files they reach. */
+export function changesOthers({ name }: Flag, program: Program): boolean {
+  const { when = {}, instead, values: { include, exclude, destination, folder } = {} } = program;
+  const named = spellingsIn([...Object.keys(when), instead, include, exclude, destination, folder].join(" "));
   return named.some(([first = ""]) => flagsOf(program).get(first)?.name === name);
 }
 

@@ -82,7 +82,7 @@ export const TEXT: Table = {
     follows: true,
     operands: ["tree"],
     values: { text: "-I|--ignore-matching-lines", exclude: "-x|--exclude", tree: "--from-file --to-file" },
-    plain: "--recursive --brief --new-file --unified --color --ignore-all-space",
+    plain: "-r|--recursive -q|--brief -N|--new-file -u --unified --color -w|--ignore-all-space -a -b -B -c -i -p -s -y",
   },
   "grep egrep fgrep": GREP,
   rg: {
@@ -117,8 +117,8 @@ export const TEXT: Table = {
     touches: "named",
     values: { text: "--line-length", sed: "-e|--expression", file: "-f|--file", suffix: "-i" },
     attached: "-i|-I|--in-place",
-    plain:
-      "-n|--quiet|--silent -E|-r|--regexp-extended -z|--null-data -s|--separate -u|--unbuffered --posix --follow-symlinks",
+    plain: `-n|--quiet|--silent -E|-r|--regexp-extended -z|--null-data -s|--separate -u|--unbuffered --posix
+      --follow-symlinks --debug --sandbox`,
     guarded: "-f",
     instead: "-e -f",
     onlyReads: true,
