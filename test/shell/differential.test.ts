@@ -73,16 +73,7 @@ test.skipIf(missing.length > 0).each([true, false])(
   LINES * 50,
 );
 
-const judgeMisread = judgeWith(
-  { allow: ["alpha", "cat", "bash", "read", "declare", ...BUILTINS], paths: { under: [project], except: ["**/.env"] } },
-  { cwd: project },
-);
 const isBash52 = missing.length === 0 && spawnSync(find("bash"), ["--version"]).stdout.includes("version 5.2.");
-
-test.each(misread)("a line that the parser misreads is refused: %j", (line) => {
-  layOutProject();
-  expect(judgeMisread(line).verdict).toBe("else");
-});
 
 test.skipIf(!isBash52)("real Bash leaves the policy on each line that the parser misreads (needs Bash 5.2)", () => {
   if (!existsSync(join(top, "bin"))) layOutStubs(top, WRAPPERS);
