@@ -11,6 +11,9 @@ const SHELL_TESTS = testFiles(
   "shell/preset",
   "shell/expansions",
   "shell/roles",
+  "shell/programs",
+  "shell/near-misses",
+  "shell/misread",
 );
 
 /**
@@ -49,10 +52,16 @@ const NAMED = {
     cases: ["results", "flow", "budgets"],
   },
   "shell-syntax": { files: ["shell/syntax/*.ts"], tests: SHELL_TESTS },
-  "shell-commands": { files: ["shell/commands/*.ts", "shell/programs/table.ts"], tests: SHELL_TESTS },
+  "shell-commands": { files: ["shell/commands/!(staging).ts", "shell/programs/table.ts"], tests: SHELL_TESTS },
+  // Apart, since its tests start Git and are slow.
+  "shell-staging": {
+    files: ["shell/commands/staging.ts"],
+    tests: testFiles("shell/staging", "shell/programs", "shell/near-misses", "shell/preset"),
+    skip: "through the built command",
+  },
   "shell-files": { files: ["shell/files/*.ts"], tests: SHELL_TESTS },
   "shell-rules": { files: ["shell/*.ts", "scopes/shell.ts"], tests: SHELL_TESTS },
-  "shell-tables": { files: ["shell/programs/{files,git,text,toolchains,wrappers}.ts"], tests: SHELL_TESTS },
+  "shell-tables": { files: ["shell/programs/{files,git,javascript,text,toolchains,wrappers}.ts"], tests: SHELL_TESTS },
 };
 
 const taken = Object.values(NAMED).flatMap(({ files }) => files);
