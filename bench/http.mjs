@@ -13,7 +13,7 @@ import { atLeast, figure, report, times } from "./harness/report.mjs";
 import { remitPolicy, requests } from "./harness/workload.mjs";
 
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 5);
-const ROUNDS = 3;
+const ROUNDS = 7;
 const CONNECTIONS = 64;
 const TOKEN = randomBytes(24).toString("hex");
 const HEADERS = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };

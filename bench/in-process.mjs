@@ -21,7 +21,7 @@ const { opa, remit } = await compare(
       for (const call of calls) await gate.decide(call);
     },
   },
-  { repeats: 9 },
+  { repeats: 31 },
 );
 
 const replies = [];

@@ -33,7 +33,7 @@ function prepare(name) {
   rmSync(outputOf(name));
   run(["sync"]);
 }
-const timings = await compare(Object.fromEntries(jobs), { repeats: 3, prepare });
+const timings = await compare(Object.fromEntries(jobs), { repeats: 9, prepare });
 
 const expected = repliesOf(OPA);
 for (const name of Object.keys(engines)) assertSameVerdicts(repliesOf(name), expected);
