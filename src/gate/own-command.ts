@@ -1,7 +1,9 @@
 import { realpathSync } from "node:fs";
+import { once } from "../core/once.ts";
+
+export const isBinary = once(() => process.getBuiltinModule("node:sea").isSea());
 
 /** The command that starts this very Remit, whatever `PATH` holds later. */
 export function remitCommand(): string[] {
-  const isBinary = process.getBuiltinModule("node:sea").isSea();
-  return isBinary ? [process.execPath] : [process.execPath, realpathSync(process.argv[1] ?? "")];
+  return isBinary() ? [process.execPath] : [process.execPath, realpathSync(process.argv[1] ?? "")];
 }

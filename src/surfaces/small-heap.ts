@@ -1,6 +1,7 @@
 // The binary must fit a small container, and V8 alone lets a heap grow to several times what is live.
 // The package runs on its user's Node, and leaves that as it is.
 import { once } from "../core/once.ts";
+import { isBinary } from "../gate/own-command.ts";
 
 const FLAGS = [
   // Pending actions are soon evicted, and would fill the old generation if they were put there at once.
@@ -11,7 +12,6 @@ const FLAGS = [
 /** The young generation takes up to 4 MiB of this. */
 const LEAST_GROWTH = 9 * 1024 * 1024;
 
-const isBinary = once(() => process.getBuiltinModule("node:sea").isSea());
 const v8 = once(() => process.getBuiltinModule("node:v8"));
 const heapBytes = () => v8().getHeapStatistics().used_heap_size;
 let mostBytes = 0;

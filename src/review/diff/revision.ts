@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { quote, visible } from "../../core/text.ts";
 import { UserError } from "../../core/user-error.ts";
+import { git } from "../../gate/run-git.ts";
 import { PolicyError } from "../../policy/diagnostics.ts";
 import { type LoadedPolicy, loadPolicy, policyFromText } from "../../policy/load.ts";
 import { lockPathOf, sharedLockPathOf } from "../../policy/lock.ts";
@@ -59,10 +59,4 @@ function treeOf(revision: string, folder: string): string | undefined {
     ?.toString()
     .trim();
   return tree !== undefined && /^[\da-f]+$/.test(tree) ? tree : undefined;
-}
-
-/** What git prints, or undefined if it fails. No shell is involved. */
-function git(cwd: string, ...args: string[]): Buffer | undefined {
-  const { status, stdout } = spawnSync("git", args, { cwd, maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "ignore"] });
-  return status === 0 ? stdout : undefined;
 }

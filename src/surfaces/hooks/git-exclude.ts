@@ -1,18 +1,16 @@
 // Once Git has staged a new settings file, the agent's next `git stash` or `git switch` takes the hook away with it.
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import { git } from "../../gate/run-git.ts";
 import { readTextFile, saveTextFile } from "../../policy/text-file.ts";
 
 const HEADING = "# remit hook install";
 
 /** Undefined outside a repository, and without Git. */
 function gitBeside(file: string, ...args: string[]): string | undefined {
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { status, stdout } = spawnSync("git", ["--literal-pathspecs", ...args], {
-    cwd: dirname(file),
-    encoding: "utf8",
-  });
-  return status === 0 ? stdout.replace(/\n$/, "") : undefined;
+  return git(dirname(file), "--literal-pathspecs", ...args)
+    ?.toString()
+    .replace(/\n$/, "");
 }
 
 /** The list of files that only this clone ignores, and the lines that put `file` on it. */
