@@ -401,3 +401,13 @@ describe("words that run something else", () => {
     expect(["gcc a.c @flags.txt", "gcc a.c @list"].map((line) => named(line).verdict)).toEqual(["allow", "else"]);
   });
 });
+
+test("a script that GNU's sed would take for a file passes only if there is surely no such file", () => {
+  const { cwd, judge } = project();
+  symlinkSync(Buffer.from([0xff]), join(cwd, "p"));
+  symlinkSync("d", join(cwd, "d"));
+  const verdicts = ["p", "d", "x", `s/a/${"b".repeat(300)}/`, `s#a#${"b".repeat(300)}#`].map(
+    (script) => judge(`sed -i '' '${script}' list`).verdict,
+  );
+  expect(verdicts).toEqual(["deny", "deny", "allow", "allow", "allow"]);
+});

@@ -96,6 +96,7 @@ describe.skipIf(!hasGit)("a line asks just when Git would stage a secret (needs 
     test.each([
       "git stash && git add -A",
       "git merge old; git add .",
+      "git bisect run true; git add .",
       "git switch old && git stash -u",
       "for a in 1 2; do git add -A; git switch old; done",
       "for a in $(ls); do git add -A; git switch old; done",

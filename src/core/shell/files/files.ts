@@ -3,6 +3,7 @@ import { once } from "../../once.ts";
 import { fullPath, tidy } from "../../scopes/path-text.ts";
 import { resolveLinks } from "../../scopes/resolve-links.ts";
 import { type Miss, type ScopeContext, withoutOwnFiles } from "../../scopes/scope.ts";
+import { codeOf } from "../../text.ts";
 import { type Field, hasUnknown, NUMBER } from "../field.ts";
 import type { Steps } from "../limits.ts";
 import { isPattern, witness } from "../patterns.ts";
@@ -88,17 +89,22 @@ export class Files {
   /** A word that matters only if there is such a file. */
   ifThere(path: string, cwd: Cwd): Miss | undefined {
     const miss = this.path(path, cwd);
-    return this.disk && !this.has(path, cwd) ? undefined : miss;
+    return this.#isThere(path, cwd) === false ? undefined : miss;
   }
 
   /** Whether the disk shows something at a path. */
   has(path: string, cwd: Cwd): boolean {
+    return this.#isThere(path, cwd) === true;
+  }
+
+  /** Undefined if the disk cannot say. */
+  #isThere(path: string, cwd: Cwd): boolean | undefined {
     const { disk } = this;
     const full = fullPath(path, cwd ?? "");
     try {
-      return disk !== undefined && [tidy(full), resolveLinks(disk, full)].some((each) => disk.inspect(each));
-    } catch {
-      return false;
+      return disk && [tidy(full), resolveLinks(disk, full)].some((each) => disk.inspect(each));
+    } catch (error) {
+      return codeOf(error) === "ENAMETOOLONG" ? false : undefined;
     }
   }
 

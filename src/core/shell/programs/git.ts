@@ -159,7 +159,10 @@ const COMMANDS: Table = {
   },
   bisect: {
     rewrites: true,
-    commands: { run: { operands: ["command"] }, "visualize view": { operands: ["command"], opaque: true } },
+    commands: {
+      run: { operands: ["command"], rewrites: true },
+      "visualize view": { operands: ["command"], opaque: true },
+    },
   },
   "difftool mergetool": { ...REVISIONS, values: { line: "-x|--extcmd" }, guarded: "-x -t|--tool" },
   "filter-branch": { opaque: true },
